@@ -1,0 +1,34 @@
+"""Customer-lifetime-value workbooks in live Excel formulas, checked against a numpy oracle."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from workbook_builder.errors import InputError
+
+if TYPE_CHECKING:
+    from workbook_builder.building import Built, build
+    from workbook_builder.checking.entry import check
+    from workbook_builder.checking.report import Finding, Report
+    from workbook_builder.starting import init, templates
+
+__all__ = ["Built", "Finding", "InputError", "Report", "build", "check", "init", "templates"]
+
+# Loaded on first use, so that each command pays only for its own imports.
+_HOMES = {
+    "building": ("Built", "build"),
+    "checking.entry": ("check",),
+    "checking.report": ("Finding", "Report"),
+    "starting": ("init", "templates"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"{__name__}.{module}"), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

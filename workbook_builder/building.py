@@ -1,0 +1,98 @@
+"""From settings to a workbook on disk."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from workbook_builder.errors import InputError
+from workbook_builder.files import replacing
+from workbook_builder.layout import Layout
+from workbook_builder.progress import Progress, silent
+from workbook_builder.sheets.template import find_template
+from workbook_builder.spec import sources
+from workbook_builder.spec.base import FORMAT, Spec
+from workbook_builder.xlsx.stamp import is_as_built
+from workbook_builder.xlsx.writer import write_workbook
+
+OUTPUT_FOLDER = Path("output")
+
+
+@dataclass(frozen=True)
+class Built:
+    """A workbook that has been written."""
+
+    path: Path
+    sheets: tuple[str, ...]
+    formula_cells: int
+    results: dict[str, Any]
+    """The saved value of each cell that has a name."""
+    headlines: dict[str, str]
+    """The answers on the first sheet as they read there, by their labels."""
+
+
+def build(
+    template: str | os.PathLike[str] = sources.DEFAULT_TEMPLATE,
+    output: str | os.PathLike[str] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    *,
+    force: bool = False,
+    progress: Progress = silent,
+) -> Built:
+    """Write the workbook of a built-in template or of a spec file.
+
+    `settings` override the spec's. A file that is not as `build` left it is kept, unless `force`.
+    """
+    source = template if isinstance(template, str) else Path(template)
+    name, layers = sources.layers(source)
+    chosen = find_template(name)
+    spec = chosen.complete(chosen.spec.parse(*layers, sources.by_key(settings or {})))
+    is_built_in = str(source).strip().lower() == name
+    path = _destination(output, chosen.file_name if is_built_in else f"{Path(source).stem}.xlsx")
+    _protect(path, force)
+    layout = chosen.layout(spec, {})
+    with replacing(path) as file:
+        write_workbook(layout, record_of(spec), file, progress)
+        _protect(path, force)  # it may have been saved meanwhile
+    return Built(
+        path,
+        tuple(sheet.name for sheet in layout.sheets),
+        layout.formula_cells,
+        _named_results(layout),
+        {headline.label: headline.shown(headline.cell.value) for headline in layout.headlines},
+    )
+
+
+def record_of(spec: Spec) -> dict[str, Any]:
+    """What the checker needs to make the same layout again."""
+    return {"format": FORMAT, "template": spec.template, "spec": asdict(spec)}
+
+
+def _destination(output: str | os.PathLike[str] | None, file_name: str) -> Path:
+    if output is None:
+        return OUTPUT_FOLDER / file_name
+    path = Path(output).expanduser()
+    if os.path.isdir(path) or os.fspath(output).endswith(("/", os.sep)):  # noqa: PTH112
+        return path / file_name
+    if path.suffix.lower() != ".xlsx":
+        raise InputError(f"{path} does not end in .xlsx, so Excel would not open it. Rename it.")
+    return path
+
+
+def _protect(path: Path, force: bool) -> None:
+    if not force and os.path.exists(path) and not is_as_built(path):  # noqa: PTH110
+        raise InputError(
+            f"{path} has been edited since it was built, or was not built here. "
+            "Write somewhere else with -o, or replace it with --force."
+        )
+
+
+def _named_results(layout: Layout) -> dict[str, Any]:
+    named = {area: name for name, area in layout.names.items()}
+    return {
+        named[block.area]: block.values.item()
+        for sheet in layout.sheets
+        for block in sheet.blocks
+        if block.area.size == 1 and block.area in named
+    }

@@ -1,0 +1,1 @@
+"""Recalculating a workbook, and finding which cell is wrong."""

@@ -1,0 +1,57 @@
+"""Gathering into a model the cells that some formulas need."""
+
+from collections.abc import Callable, Iterable
+
+from workbook_builder.checking.engines.trust import reaches_outside
+from workbook_builder.layout import Area, Formula, Place
+from workbook_builder.xlsx.bare import Content, Live, Model
+from workbook_builder.xlsx.stored import DefinedName, StoredBook, StoredCell
+
+
+def safe_names(book: StoredBook) -> list[DefinedName]:
+    """The names that formulas can use without leaving the workbook."""
+    return [
+        each
+        for each in book.names
+        if not each.name.startswith(("_xlnm", "_xlfn", "_xlpm"))
+        and not reaches_outside(Formula.parse(each.text, 1, 1))
+    ]
+
+
+def needs_outside(book: StoredBook, sheet: str, formula: Formula) -> str | None:
+    """What a formula needs from beyond the workbook, directly or through a name."""
+    pending, seen = [formula], set[str]()
+    while pending:
+        if need := reaches_outside(each := pending.pop()):
+            return need
+        for name in each.names - seen:
+            seen.add(name)
+            pending.append(Formula.parse(book.name_text(name, sheet) or "", 1, 1))
+    return None
+
+
+def content_of(book: StoredBook, place: Place, cell: StoredCell) -> Content:
+    """What an engine is given for a cell. One that reaches outside keeps its saved value."""
+    if not cell.formula or needs_outside(book, place.sheet, cell.formula):
+        return cell.value
+    array = book.sheets[place.sheet].arrays.get((place.row, place.column))
+    return Live(cell.formula.at(place.row, place.column), array)
+
+
+def gather(
+    model: Model, areas: Iterable[Area], skip: Callable[[Place], bool] = lambda _: False
+) -> dict[Place, Formula]:
+    """Add the cells in `areas`, and all that they read. Returns the formulas that were added."""
+    book, pending, seen, added = model.source, list(areas), set[Area](), {}
+    while pending:
+        if (area := pending.pop()) in seen:
+            continue
+        seen.add(area)
+        sheet = book.sheets[area.sheet]
+        for place, cell in sheet.cells(sheet.within(area)):
+            if place not in model.cells and not skip(place):
+                model.cells[place] = content_of(book, place, cell)
+                if cell.formula:
+                    added[place] = cell.formula
+                    pending += book.precedents(place, cell.formula)
+    return added

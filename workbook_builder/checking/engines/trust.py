@@ -1,0 +1,44 @@
+"""Which formulas an engine may be given, and on which its word alone is enough."""
+
+import re
+
+from workbook_builder.layout import Formula
+from workbook_builder.xlsx.stored import CellError
+
+_AGGREGATES = frozenset("AVERAGE COUNT MAX MIN NPV PRODUCT SUM SUMPRODUCT".split())  # noqa: SIM905
+_SCALARS = frozenset(
+    "ABS AND EXP GAMMALN IF INT LN LOG10 NOT OR POWER RAND ROUND SIGN SQRT".split()  # noqa: SIM905
+)
+VOLATILE = frozenset({"NOW", "RAND", "RANDARRAY", "RANDBETWEEN", "TODAY"})
+_REACH_OUTSIDE = frozenset(
+    """CALL CELL COPILOT CUBEKPIMEMBER CUBEMEMBER CUBEMEMBERPROPERTY CUBERANKEDMEMBER CUBESET
+    CUBESETCOUNT CUBEVALUE DDE GETPIVOTDATA IMAGE INDIRECT INFO PY REGISTER.ID RTD STOCKHISTORY
+    TRANSLATE WEBSERVICE""".split()  # noqa: SIM905
+)
+_TEXT = re.compile(r'"(?:[^"]|"")*"')
+_LINK = re.compile(r"\[[^\[\]]*\][^\[\]!(),;+*/^&=<>]*!|\|")
+
+
+def reaches_outside(formula: Formula) -> str | None:
+    """What the formula needs from beyond the workbook's cells, if anything."""
+    elsewhere = any(set(reference.sheet or "") & set("[/\\") for reference in formula.references)
+    if elsewhere or _LINK.search(_TEXT.sub("", formula.skeleton)):
+        return "a link to another file"
+    return min(formula.functions & _REACH_OUTSIDE, default=None)
+
+
+def is_plain(formula: Formula, has_ranges: bool) -> bool:
+    """Whether it keeps to arithmetic and functions that every engine gets right.
+
+    The embedded engine is wrong, sometimes silently, when a scalar function meets a range.
+    """
+    if "[" in formula.skeleton or "&" in formula.skeleton or "{" in formula.skeleton:
+        return False
+    if has_ranges:
+        return bool(formula.functions) and formula.functions <= _AGGREGATES
+    return formula.functions <= _AGGREGATES | _SCALARS
+
+
+def is_unsupported(value: object) -> bool:
+    """Whether a result is an engine's way of saying that it lacks a function."""
+    return type(value) is CellError and value in ("#NAME?", "#NIMPL!")

@@ -1,0 +1,1 @@
+"""Checking a workbook that `build` wrote, after people have worked in it."""

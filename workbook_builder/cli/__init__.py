@@ -1,0 +1,19 @@
+"""The command line: argument parsing and printing only."""
+
+import click
+
+from workbook_builder.cli import building, checking
+from workbook_builder.cli.terminal import Commands
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="workbook-builder")
+def main() -> None:
+    """Build customer-lifetime-value workbooks in live Excel formulas, and check them.
+
+    Exit status: 0 fine; 1 the workbook is wrong or differs; 2 bad input, or could not be verified.
+    """
+
+
+for command in (building.build, building.templates, building.init, checking.check):
+    main.add_command(command)

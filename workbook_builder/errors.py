@@ -1,0 +1,16 @@
+"""The one exception that users are meant to see."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """Bad input. The message gives the cause and the remedy; the command exits with status 2."""
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence offering the nearest known word, or all of them when none is near."""
+    from difflib import get_close_matches
+
+    choices = list(known)
+    near = get_close_matches(word, choices, n=1) or [each for each in choices if word in each]
+    return f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(choices)}."

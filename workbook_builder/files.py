@@ -1,0 +1,62 @@
+"""Reading text and writing files without ever leaving half of one."""
+
+import os
+import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from workbook_builder.errors import InputError
+
+MAX_TOML_BYTES = 1_000_000
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it is whole."""
+    target = Path(os.path.realpath(path))  # write through a link, not over it
+    draft = target.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            if target.is_file():
+                draft.chmod(target.stat().st_mode)
+            yield file
+        draft.replace(target)
+    except PermissionError as error:
+        raise InputError(
+            f"Cannot write {path}: it is read-only or open in another program. "
+            "Close it, or write somewhere else."
+        ) from error
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}. Write somewhere else.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def decode(content: bytes, path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if best is None:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
+    return str(best)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_TOML_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(content) > MAX_TOML_BYTES:
+        raise InputError(f"{path} is over 1 MB, too large for settings. Check the path.")
+    try:
+        return tomllib.loads(decode(content, path))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{path} is not valid TOML: {error}. Write one `key = value` a line, with a decimal "
+            'point in numbers and straight quotes round text and percentages ("10%").'
+        ) from error

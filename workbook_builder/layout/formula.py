@@ -1,0 +1,197 @@
+"""A formula's text, split at its references so that it can be filled, moved and compared."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from workbook_builder.layout.address import (
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Area,
+    column_number,
+    letters,
+    sheet_prefix,
+)
+
+_TOKEN = re.compile(
+    r"""
+      "(?:[^"]|"")*"
+    | (?:(?P<sheet>'(?:[^']|'')+'|(?:\[\d+\])?[\w.]+(?::[\w.]+(?=!))?)!)?
+      (?P<cells> \$?[A-Z]{1,3}\$?[0-9]+(?::\$?[A-Z]{1,3}\$?[0-9]+)?
+               | \$?[A-Z]{1,3}:\$?[A-Z]{1,3}
+               | \$?[0-9]+:\$?[0-9]+
+      )(?![\w.(\[!])
+    | '(?:[^']|'')+'
+    | \[(?:[^\[\]]|\[[^\[\]]*\])*\]
+    | [\w.\\]+
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_CORNER = re.compile(r"(\$?)([A-Za-z]*)(\$?)([0-9]*)")
+_WORD = re.compile(
+    r"""(?P<text>"(?:[^"]|"")*")|'(?:[^']|'')+'|\[[^\[\]]*\]|\#[\w/]+[!?]?"""
+    r"|(?P<number>(?:\d+\.?\d*|\.\d+)(?:[Ee][-+]?\d+)?)"
+    r"|(?P<word>[\w\\][\w.\\]*)(?P<after>\(\)|[(!]|(?=\[))?|(?P<space>\s+)"
+)
+_PREFIX = re.compile(r"^(?:_XLFN\.|_XLWS\.)+")
+_MARK = "\0"
+
+
+class Coordinate(NamedTuple):
+    """A row or a column: its number if `fixed` with $, else its distance from the formula."""
+
+    number: int
+    fixed: bool
+
+    def seen_from(self, origin: int) -> int:
+        return self.number if self.fixed else origin + self.number
+
+
+class Reference(NamedTuple):
+    """A cell has one row and one column, a range two of each, and A:A has no rows."""
+
+    sheet: str | None
+    rows: tuple[Coordinate, ...]
+    columns: tuple[Coordinate, ...]
+
+    def area(self, sheet: str, row: int, column: int) -> Area:
+        rows = [each.seen_from(row) for each in self.rows] or [1, MAX_ROWS]
+        columns = [each.seen_from(column) for each in self.columns] or [1, MAX_COLUMNS]
+        return Area(self.sheet or sheet, min(rows), min(columns), max(rows), max(columns))
+
+    def text(self, row: int, column: int) -> str:
+        if any(each.seen_from(row) < 1 for each in self.rows) or any(
+            each.seen_from(column) < 1 for each in self.columns
+        ):
+            return "#REF!"
+        return "".join(
+            piece if isinstance(piece, str) else str(row + piece) for piece in self.pieces(column)
+        )
+
+    def pieces(self, column: int) -> Iterator[str | int]:
+        """The text in a given column, with an offset in place of each relative row."""
+        if self.sheet:
+            yield sheet_prefix(self.sheet)
+        for corner in range(max(len(self.rows), len(self.columns))):
+            if corner:
+                yield ":"
+            for each in self.columns[corner : corner + 1]:
+                yield "$" * each.fixed + letters(max(1, each.seen_from(column)))
+            for each in self.rows[corner : corner + 1]:
+                yield f"${each.number}" if each.fixed else each.number
+
+
+class Formula:
+    """A formula apart from its position: the cells of a filled range share one."""
+
+    def __init__(self, between: tuple[str, ...], references: tuple[Reference, ...]) -> None:
+        self.between = between
+        self.references = references
+        self._by_column: dict[int, tuple[str, tuple[int, ...]]] = {}
+
+    @classmethod
+    def parse(cls, text: str, row: int = 0, column: int = 0) -> "Formula":
+        """Read the text, without its =, of the formula in the given cell."""
+        between, references, done = [], [], 0
+        for token in _TOKEN.finditer(text):
+            if token["cells"] and (reference := _reference(token, row, column)):
+                between.append(text[done : token.start()])
+                references.append(reference)
+                done = token.end()
+        return cls((*between, text[done:]), tuple(references))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Formula)
+            and self.between == other.between
+            and self.references == other.references
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.between, self.references))
+
+    def in_column(self, column: int) -> tuple[str, tuple[int, ...]]:
+        """A %-template for the text in a column, and the offsets of the rows that fill it."""
+        if column not in self._by_column:
+            pieces: list[str | int] = [self.between[0]]
+            for reference, after in zip(self.references, self.between[1:], strict=True):
+                pieces += [*reference.pieces(column), after]
+            self._by_column[column] = (
+                "".join(p.replace("%", "%%") if isinstance(p, str) else "%d" for p in pieces),
+                tuple(p for p in pieces if isinstance(p, int)),
+            )
+        return self._by_column[column]
+
+    def at(self, row: int, column: int) -> str:
+        """The text that the formula has in the given cell."""
+        if row < self._nearest[0] or column < self._nearest[1]:
+            texts = [reference.text(row, column) for reference in self.references]
+            return "".join(a + b for a, b in zip(self.between, [*texts, ""], strict=True))
+        template, offsets = self.in_column(column)
+        return template % tuple([row + offset for offset in offsets])
+
+    def with_references(self, change: Callable[[Reference], Reference]) -> "Formula":
+        return Formula(self.between, tuple(map(change, self.references)))
+
+    @cached_property
+    def _nearest(self) -> tuple[int, int]:
+        """The first row and column in which no reference falls off the sheet."""
+        rows = [c.number for r in self.references for c in r.rows if not c.fixed]
+        columns = [c.number for r in self.references for c in r.columns if not c.fixed]
+        return 1 - min(rows, default=1), 1 - min(columns, default=1)
+
+    @cached_property
+    def skeleton(self) -> str:
+        """The text without its references, spelt alike whichever program saved it."""
+        return _WORD.sub(_plain_spelling, _MARK.join(self.between))
+
+    @cached_property
+    def functions(self) -> frozenset[str]:
+        return self._words(("(", "()")) - {"TRUE", "FALSE"}
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The defined names that it uses, in capitals."""
+        return self._words((None,)) - {"TRUE", "FALSE"}
+
+    def _words(self, followed_by: tuple[str | None, ...]) -> frozenset[str]:
+        words = _WORD.finditer(_MARK.join(self.between))
+        return frozenset(
+            _PREFIX.sub("", w["word"].upper())
+            for w in words
+            if w["word"] and w["after"] in followed_by
+        )
+
+
+def _plain_spelling(token: re.Match[str]) -> str:
+    if token["number"]:
+        return repr(float(token["number"]))
+    if token["word"]:
+        word = _PREFIX.sub("", token[0].upper())
+        return word.removesuffix("()") if word in ("TRUE()", "FALSE()") else word
+    return "" if token["space"] else token[0]
+
+
+def _reference(token: re.Match[str], row: int, column: int) -> Reference | None:
+    sheet = token["sheet"]
+    if sheet and sheet.startswith("'"):
+        sheet = sheet[1:-1].replace("''", "'")
+    rows, columns = [], []
+    for corner in token["cells"].split(":"):
+        first_dollar, name, second_dollar, digits = _CORNER.findall(corner)[0]
+        if name:
+            if (number := column_number(name)) > MAX_COLUMNS:
+                return None
+            columns.append(Coordinate(number - column * (not first_dollar), bool(first_dollar)))
+        if digits:
+            if len(digits) > 7 or not 1 <= (number := int(digits)) <= MAX_ROWS:
+                return None
+            fixed = bool(second_dollar if name else first_dollar)
+            rows.append(Coordinate(number - row * (not fixed), fixed))
+    return Reference(sheet, tuple(rows), tuple(columns))
+
+
+def quoted(text: str) -> str:
+    """Text as a formula spells it."""
+    return '"' + text.replace('"', '""') + '"'

@@ -1,0 +1,123 @@
+"""References that spell themselves inside an f-string.
+
+A reference does not know the cell that its formula will stand in, so it leaves marks for the sheet
+and the row. `bind` turns the marked text into the plain Excel text of a block's first cell.
+"""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from workbook_builder.layout.address import Area, Place, letters, sheet_prefix
+
+Value = float | str | bool
+Values = NDArray[Any]
+
+_MARKS = re.compile("\x01([^\x02]*)\x02|\x03(-?\\d+)\x03|[\x04\x05]")
+
+ABOVE = "\x04\x03-1\x03"
+"""The cell above, in the formula's own column."""
+LEFT = "\x05\x030\x03"
+"""The cell to the left, in the formula's own row."""
+
+
+def bind(text: str, cell: Place) -> str:
+    def resolve(mark: re.Match[str]) -> str:
+        if mark[1] is not None:
+            return "" if mark[1] == cell.sheet else sheet_prefix(mark[1])
+        if mark[2]:
+            return str(cell.row + int(mark[2]))
+        return letters(cell.column - (mark[0] == "\x05"))
+
+    return _MARKS.sub(resolve, text)
+
+
+def _on(sheet: str, address: str) -> str:
+    return f"\x01{sheet}\x02{address}"
+
+
+@dataclass(frozen=True, slots=True)
+class Cell:
+    """One cell, spelt as its defined name or as $B$1, and the value that it should have."""
+
+    place: Place
+    value: Any
+    name: str | None = None
+
+    def __format__(self, _: str) -> str:
+        return self.name or _on(self.place.sheet, self.place.area.absolute)
+
+
+@dataclass(frozen=True, slots=True)
+class Range:
+    """A rectangle of cells and the values that they should have, in one flat run."""
+
+    area: Area
+    values: Values
+
+    @property
+    def all(self) -> str:
+        return _on(self.area.sheet, self.area.absolute)
+
+    @property
+    def first(self) -> Cell:
+        return Cell(self.area.corner, self.values[0])
+
+    @property
+    def last(self) -> Cell:
+        return Cell(Place(self.area.sheet, self.area.bottom, self.area.right), self.values[-1])
+
+    @property
+    def in_step(self) -> str:
+        """Its first cell, then the next as the formula is filled, wherever that stands."""
+        return _on(self.area.sheet, self.area.corner.address)
+
+
+@dataclass(frozen=True, slots=True)
+class Column(Range):
+    """A table's column, spelt as its cell in the formula's own row."""
+
+    def __format__(self, _: str) -> str:
+        return self._at(0)
+
+    @property
+    def above(self) -> str:
+        return self._at(-1)
+
+    @property
+    def below(self) -> str:
+        return self._at(1)
+
+    @property
+    def pinned(self) -> str:
+        """$E6: stays in this column when the formula is filled across."""
+        return self._at(0, "$")
+
+    def cell(self, index: int) -> Cell:
+        return self[index:].first
+
+    def __getitem__(self, rows: slice) -> "Column":
+        kept = range(self.area.top, self.area.bottom + 1)[rows]
+        area = self.area._replace(top=kept[0], bottom=kept[-1])
+        return replace(self, area=area, values=self.values[rows])
+
+    def _at(self, offset: int, dollar: str = "") -> str:
+        return _on(self.area.sheet, f"{dollar}{letters(self.area.left)}\x03{offset}\x03")
+
+
+@dataclass(frozen=True, slots=True)
+class Row(Range):
+    """A run of cells across, spelt F$5: its cell in the formula's own column."""
+
+    def __format__(self, _: str) -> str:
+        return _on(self.area.sheet, f"\x04${self.area.top}")
+
+
+@dataclass(frozen=True, slots=True)
+class Grid(Range):
+    """Many rows and columns, spelt F$6:F$1005: its part of the formula's own column."""
+
+    def __format__(self, _: str) -> str:
+        return _on(self.area.sheet, f"\x04${self.area.top}:\x04${self.area.bottom}")

@@ -1,0 +1,47 @@
+"""The distribution of one customer's value."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbook_builder.oracle import Floats
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """Distinct values in rising order, and the chance of each."""
+
+    values: Floats
+    probabilities: Floats
+
+    @classmethod
+    def grouping(cls, outcomes: Floats, probabilities: Floats) -> "Distribution":
+        values, group = np.unique(outcomes, return_inverse=True)
+        return cls(values, np.bincount(group, probabilities).astype(float))
+
+    @cached_property
+    def mean(self) -> float:
+        return float(np.sum(self.values * self.probabilities))
+
+    @property
+    def squared_deviations(self) -> Floats:
+        return (self.values - self.mean) ** 2
+
+    @cached_property
+    def variance(self) -> float:
+        return float(np.sum(self.squared_deviations * self.probabilities))
+
+    @cached_property
+    def cdf(self) -> Floats:
+        return np.cumsum(self.probabilities)
+
+    @property
+    def lower_edges(self) -> Floats:
+        """P(X < value), for each value."""
+        return np.concatenate(([0.0], self.cdf[:-1]))
+
+    def pick(self, uniforms: Floats) -> NDArray[np.intp]:
+        """Inverse-transform sampling: the index of the value that each uniform number draws."""
+        return np.searchsorted(self.cdf[:-1], uniforms, side="right")

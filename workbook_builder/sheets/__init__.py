@@ -1,0 +1,1 @@
+"""One module for each worksheet: every formula beside the oracle's values for it."""

@@ -1,0 +1,162 @@
+"""The Inputs sheet: each input typed once, with its unit, its limits and its name."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from workbook_builder.layout import GENERAL, RATE, WHOLE, Cell, Limits, Panel, Role
+from workbook_builder.oracle import value
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.spec.base import Spec, ValuationSpec
+from workbook_builder.spec.kinds import Number, Numbers
+
+PRECISE_RATE = "0.00##%"
+
+
+def limits_of(spec: Spec, key: str) -> Limits:
+    kind = spec.kinds()[key]
+    number = kind.item if isinstance(kind, Numbers) else kind
+    assert isinstance(number, Number)
+    return Limits(number.low, number.high, number.whole)
+
+
+@dataclass
+class InputsSheet:
+    draft: Draft
+    spec: Spec
+    panel: Panel = field(init=False)
+
+    def __post_init__(self) -> None:
+        sheet = self.draft.sheet("Inputs", "Everything that you can change, and what is fixed.")
+        self.panel = sheet.panel("A1")
+        self.panel.title("Inputs")
+        self.panel.note("Change the yellow cells; every sheet follows.")
+
+    def section(self, title: str) -> None:
+        self.panel.skip()
+        line = self.panel.next_line
+        self.panel.heading(title, "Value")
+        for offset, header in enumerate(("Unit and meaning", "Name"), 2):
+            self.panel.sheet.text(line._replace(column=line.column + offset), header, "header_left")
+
+    def live(
+        self, key: str, label: str, number: str, meaning: str, *, at_most: float | None = None
+    ) -> Cell:
+        limits = limits_of(self.spec, key)
+        if at_most is not None:
+            limits = limits._replace(high=at_most)
+        typed = getattr(self.spec, key)
+        cell = self.panel.given(label, Role.INPUT, number, typed, name=key, limits=limits)
+        low, high = f"{limits.low:.15G}", f"{limits.high:.15G}"
+        whole = f",INT({cell})={cell}" * limits.whole
+        in_range = f"IF(ISNUMBER({cell}),AND({cell}>={low},{cell}<={high}{whole}),FALSE)"
+        remedy = f"Enter a {'whole ' * limits.whole}number from {low} to {high} on Inputs."
+        self.draft.check(f"{key} is in range", in_range, True, remedy)
+        return self._described(cell, meaning)
+
+    def bounds(self, prefix: str, number: str, meaning: str) -> tuple[Cell, Cell]:
+        low = self.live(f"{prefix}_low", "Low", number, meaning)
+        high = self.live(f"{prefix}_high", "High", number, meaning)
+        claim = f"{low.name} is not above {high.name}"
+        self.draft.check(claim, f"{low}<={high}", low.value <= high.value, "Swap them on Inputs.")
+        return low, high
+
+    def fixed(self, name: str, label: str, fixed: Any, meaning: str, number: str = GENERAL) -> Cell:
+        cell = self.panel.given(label, Role.CONSTANT, number, fixed, name=name, look="fixed")
+        return self._described(cell, meaning)
+
+    def derived(
+        self, name: str, label: str, number: str, formula: str, expected: Any, meaning: str
+    ) -> Cell:
+        cell = self.panel.line(label, number, formula, expected, name=name)
+        return self._described(cell, meaning)
+
+    def _described(self, cell: Cell, meaning: str) -> Cell:
+        self.panel.remark(cell, meaning)
+        named = cell.place._replace(column=cell.place.column + 2)
+        self.panel.sheet.text(named, cell.name or "", "remark")
+        return cell
+
+
+@dataclass(frozen=True)
+class Money:
+    """The inputs that turn survival into value."""
+
+    cash_flow: Cell
+    yearly_discount: Cell
+    periods_per_year: Cell
+    rate: Cell
+    """Per period and net of growth: the d of the note's worksheets."""
+
+
+def effective_period_rate(spec: ValuationSpec) -> float:
+    growth = value.per_period(spec.growth_rate, spec.periods_per_year)
+    return value.effective_rate(_period_discount(spec), growth)
+
+
+def money_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Money:
+    units, count = inputs.draft.units, spec.periods_per_year
+    per_period, per_year = f"Discount rate per {units.period}", "Discount rate per year"
+    inputs.section("Money")
+    cash_flow = inputs.live(
+        "net_cash_flow",
+        "Net cash flow",
+        units.money,
+        f"Per customer, at the start of each {units.period}",
+    )
+    if spec.discount_rate is None:
+        typed = inputs.live("period_discount_rate", per_period, PRECISE_RATE, "Compounded")
+    else:
+        typed = inputs.live("discount_rate", "Discount rate", RATE, "Per year")
+    growth = inputs.live("growth_rate", "Growth in cash flow", RATE, "Per year")
+    periods = inputs.fixed(
+        "periods_per_year", "Periods per year", count, f"A period is one {units.period}"
+    )
+    discount = _period_discount(spec)
+    if spec.discount_rate is None:
+        formula, expected = f"(1+{typed})^{periods}-1", value.per_year(discount, count)
+        yearly = inputs.derived("discount_rate", per_year, RATE, formula, expected, "Compounded")
+        period = typed
+    else:
+        formula, meaning = f"(1+{typed})^(1/{periods})-1", "Compounds to the yearly rate"
+        name, label = "period_discount_rate", "Discount rate per period"
+        period = inputs.derived(name, label, PRECISE_RATE, formula, discount, meaning)
+        yearly = typed
+    period_growth = inputs.derived(
+        "period_growth_rate",
+        "Growth per period",
+        PRECISE_RATE,
+        f"(1+{growth})^(1/{periods})-1",
+        value.per_period(spec.growth_rate, count),
+        "Compounds to the yearly rate",
+    )
+    rate = inputs.derived(
+        "effective_rate",
+        "Effective rate, d",
+        PRECISE_RATE,
+        f"({period}-{period_growth})/(1+{period_growth})",
+        effective_period_rate(spec),
+        f"Per {units.period}, net of growth; the sheets discount at this rate",
+    )
+    return Money(cash_flow, yearly, periods, rate)
+
+
+def horizon_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Cell:
+    """Open the section of fixed settings, and return the share that a horizon may leave out."""
+    periods = inputs.draft.units.periods.title()
+    inputs.section("Fixed: build again to change")
+    inputs.fixed("period", "Period", spec.period, "The time from one renewal to the next")
+    inputs.fixed("currency", "Currency", spec.currency or "none", "Of every amount")
+    inputs.fixed("horizon", "Horizon", spec.horizon, f"{periods} added up", WHOLE)
+    return inputs.fixed(
+        "negligible_share",
+        "Negligible share",
+        value.NEGLIGIBLE_SHARE,
+        "The most of the value that a horizon may leave out",
+        RATE,
+    )
+
+
+def _period_discount(spec: ValuationSpec) -> float:
+    if spec.discount_rate is None:
+        return spec.period_discount_rate or 0.0
+    return value.per_period(spec.discount_rate, spec.periods_per_year)

@@ -1,0 +1,79 @@
+"""Section 7 (iii): a growing cash flow is a level one at a lower discount rate."""
+
+from dataclasses import replace
+
+from workbook_builder.layout import RATE, quoted
+from workbook_builder.oracle.value import effective_rate, per_period
+from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft
+from workbook_builder.sheets.inputs import PRECISE_RATE, Money, limits_of
+from workbook_builder.sheets.paper import horizon
+from workbook_builder.sheets.paper.customer import Customer
+from workbook_builder.sheets.paper.expected_value import SMALL_SHARE, UNBOUNDED, ExpectedValue
+from workbook_builder.spec.paper import PaperSpec
+
+
+def growth(
+    draft: Draft, spec: PaperSpec, customer: Customer, money: Money, curve: ExpectedValue
+) -> None:
+    units, discount = draft.units, money.yearly_discount
+    sheet = draft.sheet("Growth", "Section 7: a growing cash flow, through the effective rate.")
+    local = customer.parameters.echo(sheet, units)
+    top = sheet.panel("D1")
+    top.title("A cash flow that grows")
+    top.note("Each row is a what-if. To apply one to every sheet, enter it on Inputs.")
+
+    yearly_rates = [effective_rate(discount.value, each) for each in spec.growth_rates]
+    cases = [
+        replace(customer.valuation, rate=per_period(each, spec.periods_per_year))
+        for each in yearly_rates
+    ]
+    bounded = [each.rate >= 0 and each.share_left_out < 1 for each in cases]
+
+    table = sheet.table("A6", len(cases))
+    grows = table.inputs(
+        "Growth per year",
+        RATE,
+        spec.growth_rates,
+        name="growth_rates",
+        limits=limits_of(spec, "growth_rates"),
+    )
+    yearly = table.column(
+        "Effective rate per year",
+        PRECISE_RATE,
+        f"({discount}-{grows})/(1+{grows})",
+        yearly_rates,
+        note="Discounting at this rate does the work of growing at g and discounting at d.",
+    )
+    rate = table.column(
+        "Per period",
+        PRECISE_RATE,
+        f"(1+{yearly})^(1/{money.periods_per_year})-1",
+        [each.rate for each in cases],
+    )
+    churn = f"{curve.churn_at_horizon}"
+    payments = table.column(
+        "Discounted payments",
+        "#,##0.0000",
+        f"IF({horizon.is_bounded(f'{rate}', churn)},"
+        f"SUMPRODUCT({curve.survival.all},(1/(1+{rate}))^{curve.t.all}),{quoted(UNBOUNDED)})",
+        [c.discounted_payments if b else UNBOUNDED for c, b in zip(cases, bounded, strict=True)],
+    )
+    table.column(
+        "Expected value",
+        units.money,
+        f"IF(ISNUMBER({payments}),{local.cash_flow}*{payments},{payments})",
+        [c.expected if b else UNBOUNDED for c, b in zip(cases, bounded, strict=True)],
+        look="result",
+    )
+    last_payment = f"{curve.survival.last}*(1/(1+{rate}))^{curve.t.last}"
+    table.column(
+        "More beyond the horizon, at most",
+        SMALL_SHARE,
+        f"IF(ISNUMBER({payments}),{horizon.payments_left_out(last_payment, f'{rate}', churn)}"
+        f"/{payments},{quoted(NOT_AVAILABLE)})",
+        [
+            c.payments_left_out / c.discounted_payments if b else NOT_AVAILABLE
+            for c, b in zip(cases, bounded, strict=True)
+        ],
+    )
+    sheet.panel(f"A{len(cases) + 8}").call_outs()

@@ -1,0 +1,58 @@
+"""How far a sum over a customer's life must run, and how a sheet knows that it ran far enough."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from math import isinf, log10
+
+from workbook_builder.errors import InputError
+from workbook_builder.oracle.value import NEGLIGIBLE_SHARE, Valuation
+from workbook_builder.sheets.paper.customer import Parameters
+from workbook_builder.spec.base import MAX_HORIZON
+
+USUAL = 200
+_STEP = 50
+_LARGEST_POWER_OF_TEN = 100
+
+
+def lifetime_horizon(valuations: Sequence[Valuation]) -> int:
+    """The usual horizon, or the shortest longer one that leaves out a negligible share."""
+    if any(isinf(each.payments_left_out) for each in valuations):
+        raise InputError(
+            "The lifetime value has no finite sum: the discount rate does not exceed growth, and "
+            "customers leave too slowly to make up for it. Raise discount_rate, lower growth_rate, "
+            "or set a horizon to value that many periods only."
+        )
+
+    def suffices(horizon: int) -> bool:
+        return all(replace(each, horizon=horizon).is_lifetime for each in valuations)
+
+    for horizon in range(USUAL, MAX_HORIZON + 1, _STEP):
+        if suffices(horizon):
+            return horizon
+    raise InputError(
+        f"Over {NEGLIGIBLE_SHARE:.2%} of the value lies beyond {MAX_HORIZON:,} periods, the "
+        "longest horizon. Raise discount_rate, use a longer period, or set a horizon to value "
+        "that many periods only."
+    )
+
+
+def require_finite(valuation: Valuation) -> None:
+    growth = -log10(1 + valuation.rate)
+    if growth * valuation.horizon > _LARGEST_POWER_OF_TEN:
+        raise InputError(
+            f"With growth this far above the discount rate, values overflow within "
+            f"{valuation.horizon:,} periods. Lower growth_rate, or set a horizon of at most "
+            f"{int(_LARGEST_POWER_OF_TEN / growth):,}."
+        )
+
+
+def harmonic_churn(local: Parameters, t: str) -> str:
+    return f"MAX({local.gamma}-1,0)/({local.gamma}+{local.delta}+{t}-1)"
+
+
+def is_bounded(rate: str, churn: str) -> str:
+    return f"AND({rate}>=0,{rate}+{churn}>0)"
+
+
+def payments_left_out(last_payment: str, rate: str, churn: str) -> str:
+    return f"{last_payment}*(1-{churn})/({rate}+{churn})"

@@ -1,0 +1,89 @@
+"""The `paper` template's Inputs sheet."""
+
+from dataclasses import dataclass
+
+from workbook_builder.layout import GENERAL, PARAMETER, WHOLE, Cell
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.inputs import InputsSheet, Money, horizon_inputs, money_inputs
+from workbook_builder.sheets.paper.customer import Parameters
+from workbook_builder.sheets.paper.group_value import Questions
+from workbook_builder.sheets.paper.simulation import Seed
+from workbook_builder.spec.paper import PaperSpec
+
+_CENTS_BELOW = 10
+
+
+@dataclass(frozen=True)
+class PaperInputs:
+    parameters: Parameters
+    money: Money
+    cohort_size: Cell
+    cohort_questions: Questions
+    survivor_periods: Cell
+    survivors_at_most: Cell
+    survivors: Cell
+    residual_questions: Questions
+    negligible_share: Cell
+    seed: Seed | None
+    in_cents: Cell
+
+
+def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
+    inputs, units = InputsSheet(draft, spec), draft.units
+    inputs.section("Retention: the beta-geometric model")
+    gamma = inputs.live("bg_gamma", "gamma", PARAMETER, "Higher means more churn")
+    delta = inputs.live("bg_delta", "delta", PARAMETER, "Higher means more loyalty")
+    money = money_inputs(inputs, spec)
+    total = units.money_near(spec.cohort_high - spec.cohort_low)
+
+    inputs.section("A new cohort")
+    cohort_size = inputs.live("cohort_size", "Size", WHOLE, "Customers")
+    cohort_questions = Questions(*inputs.bounds("cohort", total, "For P(low ≤ CoV ≤ high)"))
+    survivor_periods = inputs.live(
+        "survivor_periods",
+        "Staying beyond",
+        WHOLE,
+        f"{units.periods.title()}, for X, the number of survivors",
+        at_most=spec.horizon - 1,
+    )
+    at_most = inputs.live("survivors_at_most", "At most", WHOLE, "Customers, for P(X ≤ x)")
+
+    inputs.section("The customers who remain")
+    survivors = inputs.live("survivors", "Size", WHOLE, "Customers")
+    residual_questions = Questions(
+        *inputs.bounds("residual", total, "For P(low ≤ RCoV ≤ high)"),
+        inputs.live("residual_below", "Bound", total, "For P(RCoV < bound)"),
+    )
+
+    negligible_share = horizon_inputs(inputs, spec)
+    inputs.fixed("renewals", "Renewals", spec.renewals, "Made by the customers who remain", WHOLE)
+    inputs.fixed("trials", "Trials", spec.trials, "Simulated cohorts", WHOLE)
+    seed = None if spec.seed is None or not spec.trials else Seed.on(inputs, spec.seed)
+    small = inputs.fixed(
+        "small_cash_flow",
+        "Small cash flow",
+        _CENTS_BELOW,
+        "Below this, whole amounts are too coarse for a group's value",
+        units.money,
+    )
+    in_cents = inputs.derived(
+        "in_cents",
+        "Groups use sheets (III)",
+        GENERAL,
+        f"ABS({money.cash_flow})<{small}",
+        abs(spec.net_cash_flow) < _CENTS_BELOW,
+        "Otherwise they use sheets (II), as the note does",
+    )
+    return PaperInputs(
+        Parameters(gamma, delta, money.rate, money.cash_flow),
+        money,
+        cohort_size,
+        cohort_questions,
+        survivor_periods,
+        at_most,
+        survivors,
+        residual_questions,
+        negligible_share,
+        seed,
+        in_cents,
+    )

@@ -1,0 +1,1 @@
+"""TOML files and --set, turned into typed and validated settings."""

@@ -1,0 +1,114 @@
+"""What every template's spec has in common."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import Any, ClassVar, Self
+
+from workbook_builder.errors import InputError, suggestion
+from workbook_builder.spec.kinds import Choice, Kind, Number, Symbol
+
+FORMAT = 1
+"""The version of specs and workbooks. It rises when a stored one would be read differently."""
+
+MAX_HORIZON = 12_000
+PERIODS_PER_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 52}
+MONEY = Number(-1e9, 1e9)
+DISCOUNT = Number(0, 1, rate=True)
+GROWTH = Number(-0.5, 1, rate=True)
+
+
+def setting(kind: Kind, **default: Any) -> Any:
+    """A field that users can set. Most take their default from the template's TOML file."""
+    return field(metadata={"kind": kind}, **default)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spec:
+    template: ClassVar[str]
+    alternatives: ClassVar[tuple[tuple[str, ...], ...]] = ()
+    """Groups of keys that say one thing in different ways."""
+
+    period: str = setting(Choice(tuple(PERIODS_PER_YEAR)))
+    currency: str = setting(Symbol())
+
+    @property
+    def periods_per_year(self) -> int:
+        return PERIODS_PER_YEAR[self.period]
+
+    @classmethod
+    @cache
+    def kinds(cls) -> dict[str, Kind]:
+        return {each.name: each.metadata["kind"] for each in fields(cls) if each.metadata}
+
+    @classmethod
+    def parse(cls, *layers: Mapping[str, Any]) -> dict[str, Any]:
+        """The values that typed settings mean. A later layer overrides an earlier one."""
+        values: dict[str, Any] = {}
+        for layer in layers:
+            parsed = {key: cls._kind(key, typed).parse(key, typed) for key, typed in layer.items()}
+            for group in cls.alternatives:
+                if len(given := [key for key in group if key in parsed]) > 1:
+                    raise InputError(f"{' and '.join(given)} are both set. Keep one of them.")
+                if given:
+                    values |= dict.fromkeys(group)
+            values |= parsed
+        return values
+
+    @classmethod
+    def _kind(cls, key: str, typed: Any) -> Kind:
+        if key in cls.kinds():
+            return cls.kinds()[key]
+        if isinstance(typed, dict):
+            raise InputError(f"A spec has no sections. Remove the line [{key}].")
+        hint = suggestion(key, cls.kinds())
+        raise InputError(f"The {cls.template} template has no setting {key!r}. {hint}")
+
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> Self:
+        kinds = cls.kinds()
+        optional = {each.name for each in fields(cls) if each.default is None}
+        return cls(
+            **{
+                key: value
+                if key not in kinds or (value is None and key in optional)
+                else kinds[key].check(key, value)
+                for key, value in stored.items()
+            }
+        )
+
+    def from_cells(self, key: str, cells: list[Any], shape: tuple[int, int]) -> Any:
+        """A setting's value, from its input cells in reading order."""
+        return cells if isinstance(getattr(self, key), tuple) else cells[0]
+
+    def to_cells(self, key: str, shape: tuple[int, int]) -> list[Any]:
+        value = getattr(self, key)
+        return [float(each) for each in (value if isinstance(value, tuple) else [value])]
+
+    def with_inputs(self, inputs: Mapping[str, Any]) -> Self:
+        """This spec, with the values that input cells now hold."""
+        kinds = self.kinds()
+        return replace(self, **{key: kinds[key].check(key, value) for key, value in inputs.items()})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValuationSpec(Spec):
+    """The settings that turn a retention curve into money."""
+
+    alternatives = (("discount_rate", "period_discount_rate"),)
+
+    net_cash_flow: float = setting(MONEY)
+    discount_rate: float | None = setting(DISCOUNT, default=None)
+    period_discount_rate: float | None = setting(DISCOUNT, default=None)
+    growth_rate: float = setting(GROWTH)
+    horizon: int = setting(Number(2, MAX_HORIZON, whole=True), default=200)
+    short_by_choice: bool = False
+    """The builder was asked for a horizon that is less than a lifetime."""
+
+
+def require_known_format(version: Any, what: str) -> None:
+    if type(version) is not int or not 1 <= version <= FORMAT:
+        raise InputError(
+            f"{what} is in format {version!r}, and this workbook-builder reads up to {FORMAT}. "
+            "Upgrade workbook-builder."
+        )

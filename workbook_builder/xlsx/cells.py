@@ -1,0 +1,122 @@
+"""A sheet's cells as XML.
+
+XlsxWriter spends microseconds on each cell. A block's cells differ only in their row and their
+saved result, so each block is made into a template once and filled a row at a time.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from html import escape
+from math import isfinite
+from typing import Any
+
+import numpy as np
+
+from workbook_builder.layout import Block, Formula, Sampling, Sheet, Style
+from workbook_builder.layout.address import letters
+from workbook_builder.xlsx.theme import ROW_HEIGHTS
+
+_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_CHUNK = 1 << 18
+_ROW = b"\0"
+
+
+def text_xml(text: str) -> str:
+    """Text as the file format spells it, which is _x0001_ for what XML cannot hold."""
+    return escape(_UNWRITABLE.sub(lambda m: f"_x{ord(m[0]):04X}_", text), quote=False)
+
+
+def number_xml(value: float) -> str:
+    if not isfinite(value):
+        raise ValueError(f"a cell cannot hold {value}")
+    # Excel has no subnormal numbers.
+    return repr(value).removesuffix(".0") if abs(value) > 2.3e-308 else "0"
+
+
+def constant_xml(value: Any) -> str:
+    """A cell that has no formula, from after its address and style."""
+    if type(value) is str:
+        return f' t="inlineStr"><is><t xml:space="preserve">{text_xml(value)}</t></is></c>'
+    if type(value) is bool:
+        return f' t="b"><v>{value:d}</v></c>'
+    return f"><v>{number_xml(value)}</v></c>"
+
+
+def sheet_rows(sheet: Sheet, styles: Mapping[Style, int]) -> Iterator[tuple[bytes, int]]:
+    """The content of <sheetData> in chunks, each with the number of cells that it holds."""
+    by_row: dict[int, list[tuple[Block, Iterator[bytes]]]] = defaultdict(list)
+    heights: dict[int, float] = defaultdict(float)
+    for block in sorted(sheet.blocks, key=lambda block: block.area.left):
+        lines = _block_lines(block, styles[block.style])
+        for row in range(block.area.top, block.area.bottom + 1):
+            by_row[row].append((block, lines))
+        if height := ROW_HEIGHTS.get(block.style.look):
+            heights[block.area.top] = max(heights[block.area.top], height)
+
+    chunk, size, cells = [], 0, 0
+    for row in sorted(by_row):
+        height_xml = f' ht="{heights[row]}" customHeight="1"' if row in heights else ""
+        chunk.append(f'<row r="{row}"{height_xml}>'.encode())
+        taken = 0
+        for block, lines in by_row[row]:
+            if block.area.left <= taken:
+                raise ValueError(f"{block.area} overlaps other cells in row {row}")
+            taken = block.area.right
+            chunk.append(line := next(lines))
+            size += len(line)
+            cells += taken - block.area.left + 1
+        chunk.append(b"</row>")
+        if size > _CHUNK:
+            yield b"".join(chunk), cells
+            chunk, size, cells = [], 0, 0
+    yield b"".join(chunk), cells
+
+
+def _block_lines(block: Block, style: int) -> Iterator[bytes]:
+    _, top, left, bottom, right = block.area
+    formula = Formula.parse(block.formula, top, left) if block.formula else None
+    rows, columns = range(top, bottom + 1), range(left, right + 1)
+    if formula and block.sampling:
+        return _drawn_lines(formula, block.sampling, rows, columns, style)
+    by_column = [
+        _column_cells(formula, values, rows, column, style)
+        for column, values in zip(columns, block.values.T.tolist(), strict=True)
+    ]
+    return map(b"".join, zip(*by_column, strict=True))
+
+
+def _column_cells(
+    formula: Formula | None, values: list[Any], rows: range, column: int, style: int
+) -> list[bytes]:
+    opening = f'<c r="{letters(column)}%d" s="{style}"'
+    if formula is None:
+        return [(opening % r + constant_xml(v)).encode() for r, v in zip(rows, values, strict=True)]
+    text, offsets = formula.in_column(column)
+    template = f"{opening}%s><f>{escape(text, quote=False)}</f><v>%s</v></c>"
+    types, results = zip(*map(_result, values), strict=True)
+    shifted = [range(rows.start + offset, rows.stop + offset) for offset in offsets]
+    return [(template % cell).encode() for cell in zip(rows, types, *shifted, results, strict=True)]
+
+
+def _result(value: Any) -> tuple[str, str]:
+    if type(value) is float:
+        return "", number_xml(value)
+    return (' t="b"', f"{value:d}") if type(value) is bool else (' t="str"', text_xml(value))
+
+
+def _drawn_lines(
+    formula: Formula, sampling: Sampling, rows: range, columns: range, style: int
+) -> Iterator[bytes]:
+    """A grid of draws has few distinct results, so numpy picks each one ready-made."""
+    cells = []
+    for column in columns:
+        text, offsets = formula.in_column(column)
+        if any(offsets):
+            raise ValueError("a grid of draws may refer only to its own row and to fixed cells")
+        text = escape(text, quote=False).replace("%d", _ROW.decode())
+        cells.append(f'<c r="{letters(column)}\0" s="{style}"><f>{text}</f><v>%b</v></c>')
+    pieces = "".join(cells).encode().split(_ROW)
+    results = np.array([number_xml(v).encode() for v in sampling.choices.tolist()], dtype=object)
+    for row, picks in zip(rows, sampling.picks, strict=True):
+        yield (b"%d" % row).join(pieces) % tuple(results[picks].tolist())

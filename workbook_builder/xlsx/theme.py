@@ -1,0 +1,44 @@
+"""How each look is drawn."""
+
+from typing import Any
+
+from workbook_builder.layout import Style
+
+FONT = "Calibri"
+NAVY = "#1F3552"
+BLUE = "#3F7CB6"
+ORANGE = "#D2691E"
+GREY = "#5F6B7A"
+RULE = "#D9DEE5"
+SERIES_COLOURS = (BLUE, ORANGE, NAVY, "#4E9A6B", "#8E6BB0", GREY)
+
+ROW_HEIGHTS = {"title": 27, "header": 19.5, "header_left": 19.5}
+PASSED = {"font_color": "#1E6B3A", "bg_color": "#E2F2E7"}
+FAILED = {"font_color": "#FFFFFF", "bg_color": "#B3261E", "bold": True}
+
+# Shrinking is the net under a column's width: an edit that makes a number longer never shows ####.
+_NUMBER = {"align": "right", "shrink": True}
+_BAND = {"bold": True, "font_color": "#FFFFFF", "bg_color": NAVY}
+_ASIDE = {"align": "left", "indent": 1}
+_LOOKS: dict[str, dict[str, Any]] = {
+    "body": _NUMBER,
+    "helper": _NUMBER | {"font_color": GREY, "italic": True},
+    "result": _NUMBER | {"bold": True, "font_color": NAVY, "bg_color": "#E8EFF7"},
+    "input": _NUMBER
+    | {"font_color": "#0000FF", "bg_color": "#FFF8DC", "border": 1, "border_color": "#BFB48A"},
+    "fixed": _NUMBER | {"font_color": GREY, "bg_color": "#F0F1F3"},
+    "label": _ASIDE,
+    "title": _ASIDE | {"bold": True, "font_size": 16, "font_color": NAVY},
+    "heading": _ASIDE | {"bold": True, "font_size": 12, "font_color": NAVY},
+    "header": _BAND | {"align": "right"},
+    "header_left": _BAND | _ASIDE,
+    "note": _ASIDE | {"font_color": GREY, "font_size": 10},
+    "remark": _ASIDE | {"font_color": GREY, "font_size": 10},
+    "code": _ASIDE | {"font_name": "Consolas", "font_size": 9, "font_color": NAVY},
+    "link": _ASIDE | {"font_color": "#0B57A4", "underline": 1},
+    "alert": _ASIDE | {"bold": True, "font_color": "#B3261E"},
+}
+
+
+def cell_format(style: Style) -> dict[str, Any]:
+    return {"font_name": FONT, "valign": "vcenter", "num_format": style.number} | _LOOKS[style.look]
