@@ -1,3 +1,3 @@
-from workbook_builder.cli import main
+from workbook_builder.cli import run
 
-main(prog_name="workbook-builder")
+run()

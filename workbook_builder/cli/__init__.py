@@ -1,5 +1,8 @@
 """The command line: argument parsing and printing only."""
 
+import gc
+import os
+
 import click
 
 from workbook_builder.cli import building, checking
@@ -17,3 +20,13 @@ def main() -> None:
 
 for command in (building.build, building.templates, building.init, checking.check):
     main.add_command(command)
+
+
+def run() -> None:
+    """The program. A short process gains nothing from a pool of BLAS threads or from tidying."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    try:
+        main(prog_name="workbook-builder")
+    finally:
+        gc.freeze()

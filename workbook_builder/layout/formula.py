@@ -1,8 +1,9 @@
 """A formula's text, split at its references so that it can be filled, moved and compared."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from workbook_builder.layout.address import (
@@ -35,7 +36,7 @@ _WORD = re.compile(
     r"|(?P<word>[\w\\][\w.\\]*)(?P<after>\(\)|[(!]|(?=\[))?|(?P<space>\s+)"
 )
 _PREFIX = re.compile(r"^(?:_XLFN\.|_XLWS\.)+")
-_MARK = "\0"
+_MARK, _ROW = "\0", "\1"
 
 
 class Coordinate(NamedTuple):
@@ -61,25 +62,19 @@ class Reference(NamedTuple):
         return Area(self.sheet or sheet, min(rows), min(columns), max(rows), max(columns))
 
     def text(self, row: int, column: int) -> str:
-        if any(each.seen_from(row) < 1 for each in self.rows) or any(
-            each.seen_from(column) < 1 for each in self.columns
-        ):
+        rows = [each.seen_from(row) for each in self.rows]
+        columns = [each.seen_from(column) for each in self.columns]
+        if min(rows + columns) < 1:
             return "#REF!"
-        return "".join(
-            piece if isinstance(piece, str) else str(row + piece) for piece in self.pieces(column)
-        )
+        return self.spelt(map(str, rows), map(letters, columns))
 
-    def pieces(self, column: int) -> Iterator[str | int]:
-        """The text in a given column, with an offset in place of each relative row."""
-        if self.sheet:
-            yield sheet_prefix(self.sheet)
-        for corner in range(max(len(self.rows), len(self.columns))):
-            if corner:
-                yield ":"
-            for each in self.columns[corner : corner + 1]:
-                yield "$" * each.fixed + letters(max(1, each.seen_from(column)))
-            for each in self.rows[corner : corner + 1]:
-                yield f"${each.number}" if each.fixed else each.number
+    def spelt(self, rows: Iterable[str], columns: Iterable[str]) -> str:
+        corners = zip_longest(
+            ("$" * each.fixed + text for each, text in zip(self.columns, columns, strict=True)),
+            ("$" * each.fixed + text for each, text in zip(self.rows, rows, strict=True)),
+            fillvalue="",
+        )
+        return (sheet_prefix(self.sheet) if self.sheet else "") + ":".join(map("".join, corners))
 
 
 class Formula:
@@ -88,7 +83,6 @@ class Formula:
     def __init__(self, between: tuple[str, ...], references: tuple[Reference, ...]) -> None:
         self.between = between
         self.references = references
-        self._by_column: dict[int, tuple[str, tuple[int, ...]]] = {}
 
     @classmethod
     def parse(cls, text: str, row: int = 0, column: int = 0) -> "Formula":
@@ -113,21 +107,35 @@ class Formula:
 
     def in_column(self, column: int) -> tuple[str, tuple[int, ...]]:
         """A %-template for the text in a column, and the offsets of the rows that fill it."""
-        if column not in self._by_column:
-            pieces: list[str | int] = [self.between[0]]
-            for reference, after in zip(self.references, self.between[1:], strict=True):
-                pieces += [*reference.pieces(column), after]
-            self._by_column[column] = (
-                "".join(p.replace("%", "%%") if isinstance(p, str) else "%d" for p in pieces),
-                tuple(p for p in pieces if isinstance(p, int)),
+        pieces, rows, columns = self._template
+        if not columns:
+            return pieces[0], rows
+        names = [letters(column + offset) for offset in columns]
+        return "".join(chain(*zip(pieces, names, strict=False), pieces[-1:])), rows
+
+    @cached_property
+    def _template(self) -> tuple[list[str], tuple[int, ...], tuple[int, ...]]:
+        """The text cut at each relative column, with %d for each relative row; and their offsets."""
+        texts = [
+            each.spelt(
+                (str(row.number) if row.fixed else _ROW for row in each.rows),
+                (letters(column.number) if column.fixed else _MARK for column in each.columns),
             )
-        return self._by_column[column]
+            for each in self.references
+        ]
+        return (
+            self._joined(texts).replace("%", "%%").replace(_ROW, "%d").split(_MARK),
+            tuple(c.number for each in self.references for c in each.rows if not c.fixed),
+            tuple(c.number for each in self.references for c in each.columns if not c.fixed),
+        )
+
+    def _joined(self, references: list[str]) -> str:
+        return "".join(a + b for a, b in zip(self.between, [*references, ""], strict=True))
 
     def at(self, row: int, column: int) -> str:
         """The text that the formula has in the given cell."""
         if row < self._nearest[0] or column < self._nearest[1]:
-            texts = [reference.text(row, column) for reference in self.references]
-            return "".join(a + b for a, b in zip(self.between, [*texts, ""], strict=True))
+            return self._joined([reference.text(row, column) for reference in self.references])
         template, offsets = self.in_column(column)
         return template % tuple([row + offset for offset in offsets])
 
@@ -137,8 +145,7 @@ class Formula:
     @cached_property
     def _nearest(self) -> tuple[int, int]:
         """The first row and column in which no reference falls off the sheet."""
-        rows = [c.number for r in self.references for c in r.rows if not c.fixed]
-        columns = [c.number for r in self.references for c in r.columns if not c.fixed]
+        _, rows, columns = self._template
         return 1 - min(rows, default=1), 1 - min(columns, default=1)
 
     @cached_property

@@ -40,5 +40,5 @@ def keys(seed: str, customers: int, trials: int) -> tuple[Floats, Floats]:
 
 def uniforms(customer_keys: Floats, trial_keys: Floats) -> Floats:
     products = np.outer(customer_keys.astype(np.int64), trial_keys.astype(np.int64))
-    products %= TRIAL_KEYS.modulus
+    products -= products // TRIAL_KEYS.modulus * TRIAL_KEYS.modulus  # numpy's % is far slower
     return products / TRIAL_KEYS.modulus

@@ -7,6 +7,7 @@ saved result, so each block is made into a template once and filled a row at a t
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from html import escape
 from math import isfinite
 from typing import Any
@@ -99,6 +100,7 @@ def _column_cells(
     return [(template % cell).encode() for cell in zip(rows, types, *shifted, results, strict=True)]
 
 
+@lru_cache(maxsize=4096, typed=True)  # sheets repeat one another's columns
 def _result(value: Any) -> tuple[str, str]:
     if type(value) is float:
         return "", number_xml(value)

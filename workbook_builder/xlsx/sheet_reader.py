@@ -229,7 +229,7 @@ class SheetReader:
             if (neighbour := self.pool.formulas[number]) and neighbour.at(row, column) == text:
                 break
         else:
-            number = self.pool.number(Formula.parse(unescaped(text).lstrip("="), row, column))
+            number = self.pool.number(Formula.parse(text.lstrip("="), row, column))
         self.latest[column] = number
         if kind == "shared":
             if self.shared.get(element.get("si"), number) != number:
