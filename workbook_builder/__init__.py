@@ -7,16 +7,32 @@ from workbook_builder.errors import InputError
 
 if TYPE_CHECKING:
     from workbook_builder.building import Built, build
-    from workbook_builder.checking.entry import check
+    from workbook_builder.checking.diffing import diff
+    from workbook_builder.checking.entry import assert_right, check
+    from workbook_builder.checking.foreign.draft_map import draft_map
     from workbook_builder.checking.report import Finding, Report
     from workbook_builder.starting import init, templates
 
-__all__ = ["Built", "Finding", "InputError", "Report", "build", "check", "init", "templates"]
+__all__ = [
+    "Built",
+    "Finding",
+    "InputError",
+    "Report",
+    "assert_right",
+    "build",
+    "check",
+    "diff",
+    "draft_map",
+    "init",
+    "templates",
+]
 
 # Loaded on first use, so that each command pays only for its own imports.
 _HOMES = {
     "building": ("Built", "build"),
-    "checking.entry": ("check",),
+    "checking.diffing": ("diff",),
+    "checking.entry": ("assert_right", "check"),
+    "checking.foreign.draft_map": ("draft_map",),
     "checking.report": ("Finding", "Report"),
     "starting": ("init", "templates"),
 }

@@ -8,7 +8,7 @@ from typing import Any
 
 from workbook_builder.errors import InputError
 from workbook_builder.files import replacing
-from workbook_builder.layout import Layout
+from workbook_builder.layout import Role
 from workbook_builder.progress import Progress, silent
 from workbook_builder.sheets.template import find_template
 from workbook_builder.spec import sources
@@ -27,7 +27,7 @@ class Built:
     sheets: tuple[str, ...]
     formula_cells: int
     results: dict[str, Any]
-    """The saved value of each cell that has a name."""
+    """The saved value of each named cell, and the values of each named range."""
     headlines: dict[str, str]
     """The answers on the first sheet as they read there, by their labels."""
 
@@ -59,7 +59,10 @@ def build(
         path,
         tuple(sheet.name for sheet in layout.sheets),
         layout.formula_cells,
-        _named_results(layout),
+        {
+            name: v[0] if len(v) == 1 else v.tolist()
+            for name, v in layout.named_values(*Role).items()
+        },
         {headline.label: headline.shown(headline.cell.value) for headline in layout.headlines},
     )
 
@@ -86,13 +89,3 @@ def _protect(path: Path, force: bool) -> None:
             f"{path} has been edited since it was built, or was not built here. "
             "Write somewhere else with -o, or replace it with --force."
         )
-
-
-def _named_results(layout: Layout) -> dict[str, Any]:
-    named = {area: name for name, area in layout.names.items()}
-    return {
-        named[block.area]: block.values.item()
-        for sheet in layout.sheets
-        for block in sheet.blocks
-        if block.area.size == 1 and block.area in named
-    }

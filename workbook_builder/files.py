@@ -60,3 +60,12 @@ def read_toml(path: Path) -> dict[str, Any]:
             f"{path} is not valid TOML: {error}. Write one `key = value` a line, with a decimal "
             'point in numbers and straight quotes round text and percentages ("10%").'
         ) from error
+
+
+def write_new(path: Path, content: bytes, force: bool = False) -> None:
+    if os.path.lexists(path) and not force:
+        raise InputError(
+            f"{path} exists. Write somewhere else with -o, or replace it with --force."
+        )
+    with replacing(path) as file:
+        file.write(content)

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from workbook_builder.errors import InputError
-from workbook_builder.files import replacing
+from workbook_builder.files import write_new
 from workbook_builder.spec import sources
 
 
@@ -21,10 +20,5 @@ def init(
     path = Path(output or file_name).expanduser()
     if os.path.isdir(path):  # noqa: PTH112
         path /= file_name
-    if os.path.lexists(path) and not force:
-        raise InputError(
-            f"{path} exists. Write somewhere else with -o, or replace it with --force."
-        )
-    with replacing(path) as file:
-        file.write(sources.template_text(template).encode())
+    write_new(path, sources.template_text(template).encode(), force)
     return path

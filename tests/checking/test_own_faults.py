@@ -142,8 +142,11 @@ def test_what_cannot_be_recalculated_is_neither_blamed_nor_passed(small, formula
     assert (report.status, report.findings[0].cell) == ("unverified", "D20")
 
 
-def test_a_formula_that_trips_the_embedded_engine_needs_a_second(small, request):
-    Package(small).set(CLV, "D9", "EXP(SUMPRODUCT(GAMMALN(C8:C9+1)-GAMMALN(C8:C9)))").save(small)
+def test_a_formula_that_trips_the_embedded_engine_needs_a_second(built, tmp_path, request):
+    small = tmp_path / "short.xlsx"
+    Package(built(trials=0, horizon=5)).set(
+        CLV, "D9", "EXP(SUMPRODUCT(GAMMALN(C8:C9+1)-GAMMALN(C8:C9)))"
+    ).save(small)
     assert check(small).status == "unverified"
     request.getfixturevalue("libreoffice")
     assert check(small).status == "pass"

@@ -9,7 +9,7 @@ import openpyxl
 from openpyxl.utils import column_index_from_string, get_column_letter
 
 KEEP = object()
-_REFERENCE = re.compile(
+REFERENCE = re.compile(
     r'"[^"]*"|(?<![\w.])(?P<sheet>(?:\'[^\']+\'|\w+)!)?'
     r"(?P<cells>\$?[A-Z]{1,3}\$?\d+(?::\$?[A-Z]{1,3}\$?\d+)?)(?![\w(])"
 )
@@ -72,7 +72,7 @@ def rewrite_references(book, change):
             prefix = match["sheet"] or ""
             return change(prefix[:-1].strip("'") or home, prefix, match["cells"])
 
-        return _REFERENCE.sub(one, text)
+        return REFERENCE.sub(one, text)
 
     for sheet in book:
         for cell in sheet._cells.values():

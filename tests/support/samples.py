@@ -7,7 +7,7 @@ SAMPLES = {
     "paper-seeded": (
         "paper",
         SMALL
-        | {"seed": 7, "period": "quarter", "period_discount_rate": "6%", "currency": "€"}
-        | {"renewals": 0, "net_cash_flow": 4.99},
+        | {"seed": 7, "period": "quarter", "period_discount_rate": "45%", "currency": "€"}
+        | {"renewals": 0, "horizon": 30, "net_cash_flow": 4.99},
     ),
 }

@@ -20,14 +20,7 @@ def safe_names(book: StoredBook) -> list[DefinedName]:
 
 def needs_outside(book: StoredBook, sheet: str, formula: Formula) -> str | None:
     """What a formula needs from beyond the workbook, directly or through a name."""
-    pending, seen = [formula], set[str]()
-    while pending:
-        if need := reaches_outside(each := pending.pop()):
-            return need
-        for name in each.names - seen:
-            seen.add(name)
-            pending.append(Formula.parse(book.name_text(name, sheet) or "", 1, 1))
-    return None
+    return next(filter(None, map(reaches_outside, book.expanded(formula, sheet))), None)
 
 
 def content_of(book: StoredBook, place: Place, cell: StoredCell) -> Content:

@@ -1,9 +1,13 @@
 """What a check or a comparison found."""
 
+import os
 from dataclasses import asdict, dataclass, field
 from math import isfinite
+from pathlib import Path
 from typing import Any, Literal
 
+from workbook_builder.errors import InputError
+from workbook_builder.files import write_new
 from workbook_builder.layout import Area
 
 Status = Literal["pass", "fail", "unverified"]
@@ -68,6 +72,11 @@ class Report:
     findings: tuple[Finding, ...] = ()
     warnings: tuple[Finding, ...] = ()
 
+    # From `diff`, where a finding's `expected` is the old version's and `found` the new one's.
+    old_file: str | None = None
+    moved: tuple[Effect, ...] = ()
+    cells_moved: int = 0
+
     @property
     def status(self) -> Status:
         statuses = {finding.status for finding in self.findings}
@@ -82,10 +91,26 @@ class Report:
         plain: dict[str, Any] = _strict({"status": self.status, **asdict(self)})
         return plain
 
+    def write_junit(self, path: str | os.PathLike[str]) -> None:
+        from workbook_builder.checking.reports.junit import as_junit
+
+        _write(Path(path), as_junit(self))
+
+    def write_html(self, path: str | os.PathLike[str]) -> None:
+        from workbook_builder.checking.reports.html import as_html
+
+        _write(Path(path), as_html(self))
+
     def __str__(self) -> str:
-        from workbook_builder.checking.text import as_text
+        from workbook_builder.checking.reports.text import as_text
 
         return as_text(self)
+
+
+def _write(path: Path, content: bytes) -> None:
+    if path.suffix.lower() in (".xlsx", ".xlsm", ".toml", ".csv"):
+        raise InputError(f"{path} is not a name for a report. End it in .xml or .html.")
+    write_new(path, content, force=True)
 
 
 def _strict(value: Any) -> Any:

@@ -18,7 +18,14 @@ def main() -> None:
     """
 
 
-for command in (building.build, building.templates, building.init, checking.check):
+for command in (
+    building.build,
+    building.templates,
+    building.init,
+    checking.check,
+    checking.diff,
+    checking.draft_map,
+):
     main.add_command(command)
 
 

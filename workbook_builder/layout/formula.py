@@ -103,6 +103,10 @@ class Formula:
         )
 
     def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
         return hash((self.between, self.references))
 
     def in_column(self, column: int) -> tuple[str, tuple[int, ...]]:
@@ -115,7 +119,7 @@ class Formula:
 
     @cached_property
     def _template(self) -> tuple[list[str], tuple[int, ...], tuple[int, ...]]:
-        """The text cut at each relative column, with %d for each relative row; and their offsets."""
+        """The text cut at each relative column, with %d for each such row; and the offsets."""
         texts = [
             each.spelt(
                 (str(row.number) if row.fixed else _ROW for row in each.rows),
@@ -202,3 +206,9 @@ def _reference(token: re.Match[str], row: int, column: int) -> Reference | None:
 def quoted(text: str) -> str:
     """Text as a formula spells it."""
     return '"' + text.replace('"', '""') + '"'
+
+
+def area_of(sheet: str, text: str) -> Area | None:
+    """The area that a reference such as Data!A1:B2 stands for; None if it is anything else."""
+    formula = Formula.parse(text.strip().removeprefix("="))
+    return formula.references[0].area(sheet, 0, 0) if formula.between == ("", "") else None

@@ -45,6 +45,19 @@ class BetaGeometric:
         return (1 - churn) / (rate + churn) if rate >= 0 and rate + churn > 0 else inf
 
 
+@dataclass(frozen=True)
+class Constant:
+    """Everyone renews with the same probability, always."""
+
+    rate: float
+
+    def retention(self, last: int) -> Floats:
+        return np.full(last, self.rate)
+
+    def value_after(self, t: int, rate: float) -> float:
+        return self.rate / (1 + rate - self.rate) if 1 + rate > self.rate else inf
+
+
 def survival(retention: Floats) -> Floats:
     """S(0), S(1), ... where S(t) = P(T > t)."""
     return np.concatenate(([1.0], np.cumprod(retention)))

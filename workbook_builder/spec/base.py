@@ -42,11 +42,12 @@ class Spec:
         return {each.name: each.metadata["kind"] for each in fields(cls) if each.metadata}
 
     @classmethod
-    def parse(cls, *layers: Mapping[str, Any]) -> dict[str, Any]:
-        """The values that typed settings mean. A later layer overrides an earlier one."""
+    def parse(
+        cls, *layers: Mapping[str, Any], checked: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """The values that typed settings mean. A later layer overrides, and `checked` is last."""
         values: dict[str, Any] = {}
-        for layer in layers:
-            parsed = {key: cls._kind(key, typed).parse(key, typed) for key, typed in layer.items()}
+        for parsed in (*map(cls._parsed, layers), checked or {}):
             for group in cls.alternatives:
                 if len(given := [key for key in group if key in parsed]) > 1:
                     raise InputError(f"{' and '.join(given)} are both set. Keep one of them.")
@@ -56,13 +57,18 @@ class Spec:
         return values
 
     @classmethod
-    def _kind(cls, key: str, typed: Any) -> Kind:
-        if key in cls.kinds():
-            return cls.kinds()[key]
-        if isinstance(typed, dict):
-            raise InputError(f"A spec has no sections. Remove the line [{key}].")
-        hint = suggestion(key, cls.kinds())
-        raise InputError(f"The {cls.template} template has no setting {key!r}. {hint}")
+    def _parsed(cls, layer: Mapping[str, Any]) -> dict[str, Any]:
+        for key, typed in layer.items():
+            if isinstance(typed, dict) and key not in cls.kinds():
+                raise InputError(f"A spec has no sections. Remove the line [{key}].")
+        return {key: cls.kind_of(key).parse(key, typed) for key, typed in layer.items()}
+
+    @classmethod
+    def kind_of(cls, key: str) -> Kind:
+        if key not in cls.kinds():
+            hint = suggestion(key, cls.kinds())
+            raise InputError(f"The {cls.template} template has no setting {key!r}. {hint}")
+        return cls.kinds()[key]
 
     @classmethod
     def restore(cls, stored: Mapping[str, Any]) -> Self:
@@ -76,6 +82,10 @@ class Spec:
                 for key, value in stored.items()
             }
         )
+
+    def at_least(self, periods: int) -> Self:
+        """This spec with series of at least so many periods, if their length is a setting."""
+        return self
 
     def from_cells(self, key: str, cells: list[Any], shape: tuple[int, int]) -> Any:
         """A setting's value, from its input cells in reading order."""
@@ -104,6 +114,9 @@ class ValuationSpec(Spec):
     horizon: int = setting(Number(2, MAX_HORIZON, whole=True), default=200)
     short_by_choice: bool = False
     """The builder was asked for a horizon that is less than a lifetime."""
+
+    def at_least(self, periods: int) -> Self:
+        return replace(self, horizon=max(self.horizon, periods))
 
 
 def require_known_format(version: Any, what: str) -> None:

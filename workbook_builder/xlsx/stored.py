@@ -1,15 +1,17 @@
 """A workbook as a file holds it: each cell's formula and saved value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
+from xml.etree.ElementTree import fromstring
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from workbook_builder.layout import Area, Formula, Layout, Place, Role, Values
 from workbook_builder.layout.address import MAX_COLUMNS
+from workbook_builder.layout.formula import area_of
 
 Ints = NDArray[np.int64]
 _STRIDE = 2 * MAX_COLUMNS
@@ -102,6 +104,11 @@ class StoredSheet:
         columns = self.columns[start:stop]
         return int(start) + np.flatnonzero((columns >= area.left) & (columns <= area.right))
 
+    def array_area(self, place: Place) -> Area:
+        """The cells that a formula fills: more than its own only if it is an array formula."""
+        area = area_of(self.name, self.arrays.get(place[1:], ""))
+        return area if area and area.size <= len(self.keys) else place.area
+
     def cell(self, row: int, column: int) -> StoredCell:
         numbers, values = self.take([row], [column])
         return StoredCell(self.formulas[numbers[0]], values[0])
@@ -138,7 +145,7 @@ class StoredBook:
         return self._names.get((name.upper(), sheet)) or self._names.get((name.upper(), None))
 
     def area_named(self, name: str, sheet: str | None = None) -> Area | None:
-        formula = Formula.parse(self.name_text(name, sheet) or "", 1, 1)
+        formula = _name_formula(self.name_text(name, sheet) or "")
         if formula.between != ("", "") or not (target := formula.references[0].sheet):
             return None
         found = self.sheet_named(target)
@@ -146,9 +153,7 @@ class StoredBook:
 
     def precedents(self, place: Place, formula: Formula) -> Iterator[Area]:
         """The areas that a formula reads, directly or through names."""
-        pending, seen = [formula], set[str]()
-        while pending:
-            each = pending.pop()
+        for each in self.expanded(formula, place.sheet):
             for reference in each.references:
                 area = reference.area(*place)
                 first, _, last = area.sheet.partition(":")
@@ -157,9 +162,45 @@ class StoredBook:
                     order = list(self.sheets) if last else [ends[0].name]
                     start, stop = sorted(order.index(end.name) for end in ends if end)
                     yield from (area._replace(sheet=name) for name in order[start : stop + 1])
-            for name in each.names - seen:
+            if "[" in each.skeleton:
+                yield from (area for name, area in self._tables if f"{name}[" in each.skeleton)
+
+    def reach(self, cells: Area, formula: Formula) -> Iterator[Area]:
+        """The ranges that a filled formula reads, from its first cell to its last."""
+        ends = (cells.corner, Place(cells.sheet, cells.bottom, cells.right))
+        for first, last in zip(*(self.precedents(end, formula) for end in ends), strict=True):
+            yield first._replace(bottom=last.bottom, right=last.right)
+
+    def expanded(self, formula: Formula, sheet: str) -> Iterator[Formula]:
+        """A formula, and the formula behind each name that it uses."""
+        pending, seen = [formula], set[str]()
+        while pending:
+            yield (each := pending.pop())
+            for name in sorted(each.names - seen):
                 seen.add(name)
-                pending.append(Formula.parse(self.name_text(name, place.sheet) or "", 1, 1))
+                pending.append(_name_formula(self.name_text(name, sheet) or ""))
+
+    def values(self, areas: Iterable[Area]) -> list[Any]:
+        """The saved values of some areas, each row by row, in one list."""
+        values = []
+        for name, top, left, bottom, right in areas:
+            rows, columns = np.arange(top, bottom + 1), np.arange(left, right + 1)
+            values += self.sheets[name].take(rows[:, None], columns)[1].ravel().tolist()
+        return values
+
+    @cached_property
+    def names_in_use(self) -> set[str]:
+        formulas = next(iter(self.sheets.values())).formulas
+        return {name for formula in formulas if formula for name in formula.names}
+
+    @cached_property
+    def _tables(self) -> list[tuple[str, Area]]:
+        tables = ((s.name, fromstring(xml)) for s in self.sheets.values() for xml in s.tables)
+        return [
+            (table.get("displayName", "").upper(), area)
+            for sheet, table in tables
+            if (area := area_of(sheet, table.get("ref", "")))
+        ]
 
     @property
     def formula_cells(self) -> int:
@@ -172,6 +213,11 @@ class StoredBook:
     @cached_property
     def _names(self) -> dict[tuple[str, str | None], str]:
         return {(each.name.upper(), each.scope): each.text for each in self.names}
+
+
+@lru_cache(maxsize=4096)
+def _name_formula(text: str) -> Formula:
+    return Formula.parse(text, 1, 1)
 
 
 def as_stored(layout: Layout) -> StoredBook:

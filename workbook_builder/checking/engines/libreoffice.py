@@ -4,20 +4,14 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
-
-import numpy as np
 
 from workbook_builder.checking.engines.base import EngineError, Results
 from workbook_builder.errors import InputError
-from workbook_builder.layout import Area
 from workbook_builder.xlsx.bare import Edits, Model, bare_workbook
 from workbook_builder.xlsx.reader import read_workbook
-from workbook_builder.xlsx.stored import StoredBook
 
 PROGRAM_VARIABLE = "WORKBOOK_BUILDER_SOFFICE"
 _USUAL_PLACES = (
@@ -72,7 +66,9 @@ class LibreOffice:
                     except InputError as error:
                         raise EngineError("LibreOffice wrote no readable result") from error
                     path.unlink()
-                    yield partial(_results, book)
+                    if not model.source.sheets.keys() <= book.sheets.keys():
+                        raise EngineError("LibreOffice lost a sheet")
+                    yield book.values
 
     def recalculate(self, paths: Sequence[Path], folder: Path, to: str = "xlsx") -> list[Path]:
         """Open each file, recalculate all of it and save it under `folder`."""
@@ -93,13 +89,3 @@ class LibreOffice:
         except (OSError, subprocess.SubprocessError) as error:
             raise EngineError(f"LibreOffice did not finish ({type(error).__name__})") from error
         return [saved / f"{path.stem}.{to}" for path in paths]
-
-
-def _results(book: StoredBook, areas: Sequence[Area]) -> list[Any]:
-    values = []
-    for area in areas:
-        if not (sheet := book.sheet_named(area.sheet)):
-            raise EngineError(f"LibreOffice lost the sheet {area.sheet}")
-        rows, columns = np.arange(area.top, area.bottom + 1), np.arange(area.left, area.right + 1)
-        values += sheet.take(rows[:, None], columns)[1].ravel().tolist()
-    return values

@@ -1,6 +1,7 @@
 """Which formulas an engine may be given, and on which its word alone is enough."""
 
 import re
+from functools import lru_cache
 
 from workbook_builder.layout import Formula
 from workbook_builder.xlsx.stored import CellError
@@ -19,6 +20,7 @@ _TEXT = re.compile(r'"(?:[^"]|"")*"')
 _LINK = re.compile(r"\[[^\[\]]*\][^\[\]!(),;+*/^&=<>]*!|\|")
 
 
+@lru_cache(maxsize=4096)
 def reaches_outside(formula: Formula) -> str | None:
     """What the formula needs from beyond the workbook's cells, if anything."""
     elsewhere = any(set(reference.sheet or "") & set("[/\\") for reference in formula.references)
@@ -42,3 +44,7 @@ def is_plain(formula: Formula, has_ranges: bool) -> bool:
 def is_unsupported(value: object) -> bool:
     """Whether a result is an engine's way of saying that it lacks a function."""
     return type(value) is CellError and value in ("#NAME?", "#NIMPL!")
+
+
+def is_circular(value: object) -> bool:
+    return type(value) is CellError and value == "#CIRC!"

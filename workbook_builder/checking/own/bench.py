@@ -54,7 +54,8 @@ class Bench:
         names = [each for each in safe_names(book) if each.name.upper() not in ours]
         names += [DefinedName(name, None, str(area)) for name, area in located.names.items()]
         self.model = Model(book, names=names)
-        self.live = grids.live_columns(located, suspects, repeated)
+        self.open_questions = {each for each in suspects if each.may_be_equivalent}
+        self.live = grids.live_columns(located, suspects, repeated or bool(self.open_questions))
         self.recalculated = 0
         self.helpers: dict[Place, Formula] = {}
         """The user's own formulas that a changed formula reads."""

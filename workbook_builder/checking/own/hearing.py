@@ -18,6 +18,9 @@ from workbook_builder.progress import Progress
 from workbook_builder.spec.base import Spec
 from workbook_builder.xlsx.bare import Edits
 
+_RANDOM_SCENARIOS = 5
+"""Beyond the edge cases, before a rewritten formula counts as equivalent."""
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -35,6 +38,8 @@ class Hearing:
     against: dict[Suspect, Evidence] = field(default_factory=dict)
     today: dict[Suspect, Disagreement] = field(default_factory=dict)
     """What each suspect's first cell gives under today's inputs, right or wrong."""
+
+    scenarios: int = 0
 
     @property
     def is_sound(self) -> bool:
@@ -59,7 +64,8 @@ class Hearings:
     bench: Bench
     today: Case
     chosen: Engine
-    scenarios: int
+    asked_for: int
+    """Scenarios to run in any case; more follow while a changed formula has not been faulted."""
     seed: int
     progress: Progress
 
@@ -87,7 +93,9 @@ class Hearings:
 
     def _hear(self, engine: Engine) -> Hearing:
         bench, today, hearing = self.bench, self.today, Hearing(engine)
-        others = other_cases(bench.located, today.spec, self.scenarios, self.seed)
+        enough = bench.located.template.edge_cases + _RANDOM_SCENARIOS
+        most = max(self.asked_for, enough if bench.open_questions else 0)
+        others = other_cases(bench.located, today.spec, most, self.seed)
         waiting: deque[Case] = deque()
 
         def variants() -> Iterator[Edits]:
@@ -96,7 +104,7 @@ class Hearings:
                 yield bench.edits(case)
 
         for number, results in enumerate(engine.run(bench.model, variants()), 1):
-            self.progress("Recalculating", number / (self.scenarios + 1))
+            self.progress("Recalculating", number / (most + 1))
             case = waiting.popleft()
             values = {key: getattr(case.spec, key) for key in bench.located.inputs}
             inputs = {key: each for key, each in values.items() if each != getattr(today.spec, key)}
@@ -108,4 +116,7 @@ class Hearings:
                     hearing.today.setdefault(suspect, outcome)
                 if not agrees and not disagreements:
                     hearing.against.setdefault(suspect, Evidence(outcome, inputs))
+            hearing.scenarios = number - 1
+            if number > self.asked_for and bench.open_questions <= hearing.against.keys():
+                break
         return hearing

@@ -115,8 +115,6 @@ def _in_block(located: Located, number: int, rows: Ints, columns: Ints) -> Itera
 
 
 def misdirected_names(located: Located) -> Iterator[Finding]:
-    formulas = (f for sheet in located.book.sheets.values() for f in sheet.formulas if f)
-    used = {name for formula in set(formulas) for name in formula.names}
     for name, area in located.names.items():
         for scope in dict.fromkeys(n.scope for n in located.book.names if n.name.lower() == name):
             found = located.book.area_named(name, scope)
@@ -130,7 +128,7 @@ def misdirected_names(located: Located) -> Iterator[Finding]:
                 yield Finding.at(
                     area, "name", message, formula=f"={now}", expected_formula=f"={area}"
                 )
-        if name.upper() in used and located.book.name_text(name) is None:
+        if name.upper() in located.book.names_in_use and located.book.name_text(name) is None:
             message = f"The name {name} should point here, but has been deleted."
             yield Finding.at(area, "name", message, expected_formula=f"={area}")
 
@@ -159,10 +157,5 @@ def strays(located: Located) -> list[Place]:
 
 def reach(located: Located, cells: Area) -> Iterator[Area]:
     """The ranges that a filled formula reads, from its first cell to its last, as built."""
-    formula = located.as_built.cell(cells.corner).formula
-    if formula:
-        ends = (cells.corner, Place(cells.sheet, cells.bottom, cells.right))
-        for first, last in zip(
-            *(located.as_built.precedents(e, formula) for e in ends), strict=True
-        ):
-            yield first._replace(bottom=last.bottom, right=last.right)
+    if formula := located.as_built.cell(cells.corner).formula:
+        yield from located.as_built.reach(cells, formula)

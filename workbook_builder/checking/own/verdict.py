@@ -20,9 +20,6 @@ from workbook_builder.layout import Layout, Role
 from workbook_builder.progress import Progress
 from workbook_builder.spec.base import Spec
 
-_RANDOM_SCENARIOS = 5
-"""Beyond the edge cases, before a rewritten formula counts as equivalent."""
-
 
 def check_own(
     file: str, located: Located, engine: Engine, scenarios: int, seed: int, progress: Progress
@@ -53,8 +50,6 @@ def _completed(
     spec, doubts = read_inputs(located, engine)
     layout = _layout_today(located, spec)
     today, suspects = Case(spec, checked_blocks(layout)), survey.suspects(located)
-    if any(suspect.may_be_equivalent for suspect in suspects):
-        scenarios = max(scenarios, located.template.edge_cases + _RANDOM_SCENARIOS)
     bench = Bench(located, suspects, repeated=scenarios > 0)
     hearings = Hearings(bench, today, engine, scenarios, seed, progress)
 
@@ -84,7 +79,7 @@ def _completed(
         engine=hearings.first.engine.name,
         recalculated=bench.recalculated,
         verified_by_identity=report.formula_cells - bench.recalculated - changed_and_untried,
-        scenarios=scenarios,
+        scenarios=hearings.first.scenarios,
         findings=tuple(sorted(findings + doubts, key=lambda finding: finding.status != "fail")),
         warnings=tuple(_failed_checks(located, layout)),
     )

@@ -1,0 +1,138 @@
+import tomllib
+
+import pytest
+
+from tests.support.editing import in_openpyxl
+from tests.support.handmade import MAP, RIGHT, handmade
+from workbook_builder import InputError, assert_right, check, draft_map
+
+SERIES = 'survival = "Model!C7:C30"\nretention = "Model!B8:B236"\n'
+MONTHLY = '[fixed]\nperiod = "month"\n'
+
+
+@pytest.fixture
+def checked(tmp_path):
+    def run(extra="", cells=None, text=MAP, **formulas):
+        path = handmade(tmp_path / "theirs.xlsx", **formulas)
+        with in_openpyxl(path) as book:
+            for cell, content in (cells or {}).items():
+                book["Model"][cell] = content
+        (tmp_path / "map.toml").write_text(text + extra)
+        return check(path, map=tmp_path / "map.toml", scenarios=8)
+
+    return run
+
+
+def test_a_right_workbook_passes(checked):
+    report = checked(SERIES)
+    assert (report.status, report.scenarios, report.oracle) == ("pass", 8, True), str(report)
+
+
+def test_a_fixed_horizon_is_held_exactly(checked):
+    only_clv = MAP.replace('expected_rlv = "Summary!C5"', "")
+    assert checked("[fixed]\nhorizon = 30", text=only_clv, periods=30).status == "pass"
+    assert checked("[fixed]\nhorizon = 230", text=only_clv, periods=229).status == "fail"
+
+
+@pytest.mark.parametrize(
+    ("mistake", "kind", "cell"),
+    [
+        ({"clv": "=Model!B4*NPV(Model!B3,Model!C7:C{last})"}, "end_of_period", "C4"),
+        ({"discount": "=(1+$B$3)^-(A{n}+1)"}, "end_of_period", "C4"),
+        ({"retention": "=($B$2+A{n})/($B$1+$B$2+A{n})"}, "off_by_one", "C4"),
+        ({"clv": RIGHT["clv"].replace("7:", "8:")}, "off_by_one", "C4"),
+        ({"periods": 30}, "cut_off", "C4"),
+        ({"retention": "=$B$2/($B$1+$B$2)"}, "constant_retention", "C4"),
+        ({"rlv": RIGHT["rlv"].replace("/Model!C11", "")}, "unconditioned_survival", "C5"),
+        (
+            {"clv": RIGHT["clv"] + "-Model!B4*Model!C{last}*SUM(Model!D7:D{last})"},
+            "dropped_tail",
+            "C4",
+        ),
+        ({"extra": MONTHLY}, "yearly_rate", "C4"),
+        (
+            {"extra": MONTHLY, "discount": "=(1+$B$3/12)^-A{n}", "periods": 900},
+            "divided_rate",
+            "C4",
+        ),
+        (
+            {"clv": "=ROUND(Model!E1,0)", "cells": {"E1": RIGHT["clv"].format(last=236)}},
+            "rounding",
+            "C4",
+        ),
+        ({"clv": RIGHT["clv"] + "*1.07"}, "value", "C4"),
+    ],
+)
+def test_classic_mistakes_are_named(checked, mistake, kind, cell):
+    report = checked(**mistake)
+    assert (report.status, report.findings[0].kind, report.findings[0].cell) == ("fail", kind, cell)
+
+
+def test_a_wrong_series_is_blamed_and_not_what_follows_from_it(checked):
+    (finding,) = checked(SERIES, retention="=($B$2+A{n})/($B$1+$B$2+A{n})").findings
+    assert (finding.sheet, finding.cell, finding.kind) == ("Model", "B8", "off_by_one")
+    assert [each.result for each in finding.effects] == ["expected_clv", "expected_rlv"]
+
+
+def test_the_simplest_failing_inputs(checked):
+    finding = checked(discount="=1.1^-A{n}").findings[0]
+    ((key, value),) = finding.inputs.items()
+    assert (key, value) == ("discount_rate", float(f"{value:.2g}"))
+
+
+def test_a_pasted_value_upstream_is_found(checked):
+    (finding,) = checked(cells={"C15": 0.21}).findings
+    assert (finding.sheet, finding.cell, finding.expected_formula) == ("Model", "C15", "=C14*B15")
+
+
+@pytest.mark.parametrize(("allowed", "status"), [("0.001", "fail"), ('"8%"', "pass")])
+def test_a_tolerance_per_output(checked, allowed, status):
+    extra = f"[tolerance]\nexpected_clv = {allowed}"
+    assert checked(extra, clv=RIGHT["clv"] + "*1.07").status == status
+
+
+def test_a_right_workbook_that_trips_the_embedded_engine(checked, request):
+    clv = "=Model!B4*SUMPRODUCT(EXP(LN(Model!C7:C40)),Model!D7:D40)+" + RIGHT["clv"][1:].replace(
+        "7:", "41:"
+    )
+    assert checked(clv=clv).status == "unverified"
+    request.getfixturevalue("libreoffice")
+    assert checked(clv=clv).status == "pass"
+
+
+@pytest.mark.parametrize("formula", ["=[1]Other!A1", "=Summary!C4", "=RAND()", "=MINE(1)"])
+def test_what_cannot_be_driven_is_unverified(checked, formula):
+    assert checked(cells={"C15": formula}).status == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("Model!B1", "Modle!B1", "Did you mean Model?"),
+        ("Model!B1", "B1", "not an address"),
+        ("Model!B1", "Model!A1", "not a number"),
+        ("Model!B1", "Model!B2", "share"),
+        ("bg_gamma", "gamma", "Did you mean bg_gamma?"),
+        ("expected_clv", "expected_cvl", "Did you mean expected_clv?"),
+        ("Summary!C4", "Summary!C4:C9", "1 value"),
+        ("[outputs]", "[output]", "Did you mean [outputs]?"),
+        ('"Model!B1"', "0.76", "under [fixed]"),
+    ],
+)
+def test_a_bad_map(checked, old, new, message):
+    with pytest.raises(InputError) as refusal:
+        checked(text=MAP.replace(old, new))
+    assert message in str(refusal.value)
+
+
+def test_a_draft_map_from_the_labels_works_as_it_is(tmp_path):
+    path = handmade(tmp_path / "theirs.xlsx")
+    (tmp_path / "map.toml").write_text(text := draft_map(path))
+    draft, by_hand = tomllib.loads(text), tomllib.loads(MAP)
+    assert draft["inputs"] == by_hand["inputs"]
+    assert draft["outputs"] == by_hand["outputs"] | {
+        "retention": "Model!B8:B236",
+        "survival": "Model!C7:C236",
+        "discount_factor": "Model!D7:D236",
+    }
+    assert_right(path, map=tmp_path / "map.toml", scenarios=2)

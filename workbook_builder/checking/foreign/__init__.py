@@ -1,0 +1,1 @@
+"""Checking and comparing workbooks whose layout we do not know."""

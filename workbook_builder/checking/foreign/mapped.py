@@ -1,0 +1,79 @@
+"""Checking someone else's workbook against the oracle, through a map."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbook_builder.checking.engines import Engine, EngineError, second_opinion
+from workbook_builder.checking.foreign.confirming import keeps_to_plain
+from workbook_builder.checking.foreign.diagnosis import breaks_upstream, diagnose
+from workbook_builder.checking.foreign.drive import Drive, Outcome
+from workbook_builder.checking.foreign.model_map import Inputs, ModelMap
+from workbook_builder.checking.foreign.structure import break_warning
+from workbook_builder.checking.report import Finding, Report
+from workbook_builder.progress import Progress
+from workbook_builder.spec.mapping import CellMap
+from workbook_builder.xlsx.stored import StoredBook
+
+USUAL_SCENARIOS = 20
+
+
+def check_mapped(
+    file: str,
+    book: StoredBook,
+    cells: CellMap,
+    engine: Engine,
+    scenarios: int,
+    seed: int,
+    progress: Progress,
+) -> Report:
+    drive = Drive(ModelMap(book, cells), engine, progress)
+    report = Report(
+        file=file,
+        basis=f"Compared {', '.join(cells.outputs)} with the {cells.model} model's oracle.",
+        engine=engine.name,
+        oracle=True,
+        formula_cells=book.formula_cells,
+        findings=tuple(drive.obstacles()),
+        warnings=tuple(break_warning(book, *each) for each in breaks_upstream(drive)),
+    )
+    if report.findings:
+        return report
+    try:
+        drive.read_inputs()
+        cases = [{}, *drive.mapped.scenarios(scenarios, seed)]
+        findings = diagnose(drive, *_failures(drive, cases))
+    except EngineError as error:
+        return replace(report, findings=(Finding.of_engine(error),))
+    return replace(
+        report,
+        engine=drive.engine.name,
+        recalculated=len(drive.formulas),
+        scenarios=len(cases) - 1,
+        findings=tuple(findings),
+    )
+
+
+def _failures(drive: Drive, cases: list[Inputs]) -> tuple[list[Outcome], bool]:
+    """The cases that go wrong, and whether the engine is beyond doubt about them."""
+    first, failures = drive.engine, [each for each in drive.run(cases) if each.wrong]
+    if not failures or keeps_to_plain(drive.book, drive.formulas):
+        return failures, True
+    if not (second := second_opinion(first)):
+        return failures, False
+    drive.engine = second
+    again = drive.run([each.changes for each in failures])
+    if all(map(_alike, failures, again)):
+        drive.engine = first
+        return failures, True
+    # Where the two differ, LibreOffice is the nearer to Excel.
+    if first.name == "libreoffice":
+        drive.engine = first
+    both = [(a, b) for a, b in zip(failures, again, strict=True) if b.wrong]
+    return [a if drive.engine is first else b for a, b in both], True
+
+
+def _alike(first: Outcome, second: Outcome) -> bool:
+    return first.wrong == second.wrong and all(
+        np.allclose(first.numbers(key), second.numbers(key), 1e-7, 1e-12) for key in first.wrong
+    )

@@ -1,0 +1,144 @@
+"""A map, bound to one workbook and to its template's oracle."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbook_builder.checking.values import as_cells, as_numbers
+from workbook_builder.errors import InputError, suggestion
+from workbook_builder.layout import Area, Place, Role, Values
+from workbook_builder.layout.formula import area_of
+from workbook_builder.oracle.value import NEGLIGIBLE_SHARE
+from workbook_builder.sheets.template import find_template
+from workbook_builder.spec import sources
+from workbook_builder.spec.base import MAX_HORIZON, Spec
+from workbook_builder.spec.mapping import CellMap, Tolerance
+from workbook_builder.xlsx.stored import StoredBook
+
+_USUAL = Tolerance(1e-10, 1e-7)
+_ANY_LONG_HORIZON = Tolerance(1e-10, 1.01 * NEGLIGIBLE_SHARE)
+_TRIES_PER_SCENARIO = 20
+
+Inputs = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Oracle:
+    spec: Spec
+    values: dict[str, Values]
+
+
+class ModelMap:
+    def __init__(self, book: StoredBook, cells: CellMap) -> None:
+        self.book, self.cells, self.template = book, cells, find_template(cells.model)
+        self.inputs = {key: self._area(key, text) for key, text in cells.inputs.items()}
+        self.outputs = {key: self._area(key, text) for key, text in cells.outputs.items()}
+        for key, area in self.outputs.items():
+            if min(area.shape) > 1 or area.size > MAX_HORIZON:
+                raise self._error(
+                    f"{key} = {area} must be one row or one column, of its values only."
+                )
+        areas = list((self.inputs | self.outputs).items())
+        for number, (key, area) in enumerate(areas[: len(self.inputs)]):
+            for other, elsewhere in areas[number + 1 :]:
+                if area.overlap(elsewhere):
+                    raise self._error(f"{key} and {other} share {area}. Give each its own cells.")
+        _, (defaults, _) = sources.layers(cells.model)
+        self._layers = defaults, self.template.map_settings, cells.fixed
+        self.today: Inputs = {}
+
+    def _error(self, message: str) -> InputError:
+        return InputError(f"{self.cells.path}: {message}")
+
+    def _area(self, key: str, text: str) -> Area:
+        sheet, _, cells = text.strip().removeprefix("=").rpartition("!")
+        if sheet.startswith("'"):
+            sheet = sheet[1:-1].replace("''", "'")
+        if not sheet and (named := self.book.area_named(cells)):
+            return named
+        if not (area := area_of("", cells)) or (not sheet and len(self.book.sheets) > 1):
+            raise self._error(f'{key} = "{text}" is not an address. Write it like "Model!B1".')
+        if not (found := self.book.sheet_named(sheet or next(iter(self.book.sheets)))):
+            raise self._error(f"there is no sheet {sheet!r}. {suggestion(sheet, self.book.sheets)}")
+        return area._replace(sheet=found.name)
+
+    def start_from(self, values: Mapping[str, list[Any]]) -> None:
+        """Take the input cells' present values as the inputs that scenarios depart from."""
+        for key, cells in values.items():
+            kind = self.template.spec.kind_of(key)
+            try:
+                self.today[key] = kind.check(key, cells if len(cells) > 1 else cells[0])
+            except InputError as error:
+                raise self._error(f"in {self.inputs[key]}, {error}") from error
+        self.base = self.spec({})
+
+    def spec(self, changes: Inputs) -> Spec:
+        spec: Spec = self.template.complete(
+            self.template.spec.parse(*self._layers, checked=self.today | changes)
+        )
+        return spec
+
+    def oracle(self, changes: Inputs) -> Oracle:
+        spec = self.spec(changes)
+        named = self._named(spec)
+        longest = max(area.size for area in self.outputs.values())
+        if any(1 < len(named[key]) < area.size for key, area in self.outputs.items()):
+            named |= {
+                key: values
+                for key, values in self._named(spec.at_least(longest + 1)).items()
+                if len(values) > 1
+            }
+        for key, area in self.outputs.items():
+            if len(named[key]) < area.size:
+                raise self._error(
+                    f"{key} has {len(named[key])} value(s), but {area} has more cells."
+                )
+        return Oracle(spec, {key: named[key][: area.size] for key, area in self.outputs.items()})
+
+    def _named(self, spec: Spec) -> dict[str, Values]:
+        layout = self.template.layout(spec, {})
+        named = layout.named_values(Role.FORMULA)
+        if unknown := self.outputs.keys() - named.keys():
+            hint = suggestion(min(unknown), named)
+            raise self._error(f"the {spec.template} model has no result {min(unknown)!r}. {hint}")
+        return named
+
+    def scenarios(self, count: int, seed: int) -> Iterator[Inputs]:
+        """Changes to the mapped inputs, under which the same horizon is still a lifetime."""
+        for number in range(count * _TRIES_PER_SCENARIO):
+            varied = self.template.scenario(self.base, Random(f"{seed} {number}"), number)
+            changes = {
+                k: getattr(varied, k) for k, now in self.today.items() if getattr(varied, k) != now
+            }
+            if changes and count and self.allows(changes):
+                count -= 1
+                yield changes
+            if not count:
+                return
+
+    def allows(self, changes: Inputs) -> bool:
+        try:
+            return getattr(self.spec(changes), "horizon", 0) <= getattr(self.base, "horizon", 0)
+        except InputError:
+            return False
+
+    def edits(self, changes: Inputs) -> dict[Place, Any]:
+        edits: dict[Place, Any] = {}
+        for key, value in changes.items():
+            cells = map(float, value) if isinstance(value, tuple) else [float(value)]
+            edits.update(zip(self.inputs[key].places(), cells, strict=True))
+        return edits
+
+    def agrees(self, key: str, expected: Any, found: Any) -> NDArray[np.bool_]:
+        horizon_is_known = "horizon" in self.cells.fixed | self.today
+        is_a_sum = self.outputs[key].size == 1 and key in self.template.sums_to_the_horizon
+        usual = _ANY_LONG_HORIZON if is_a_sum and not horizon_is_known else _USUAL
+        allowed = self.cells.tolerances.get(key, usual)
+        wanted, got = as_numbers(as_cells(expected)), as_numbers(as_cells(found))
+        margin = allowed.absolute + (allowed.relative + 1e-12) * np.abs(wanted)
+        close: NDArray[np.bool_] = np.isnan(wanted) | (np.abs(wanted - got) <= margin)
+        return close

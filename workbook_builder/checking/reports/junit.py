@@ -1,0 +1,32 @@
+"""A report as JUnit XML: one test for each finding, or one that passes."""
+
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from workbook_builder.checking.report import Report
+from workbook_builder.checking.reports import text
+
+_TAGS = {"fail": "failure", "unverified": "error"}
+
+
+def as_junit(report: Report) -> bytes:
+    statuses = [finding.status for finding in report.findings]
+    counts = {
+        "tests": str(len(statuses) or 1),
+        "failures": str(statuses.count("fail")),
+        "errors": str(statuses.count("unverified")),
+    }
+    file, root = text.printable(report.file), Element("testsuites", counts)
+    suite = SubElement(root, "testsuite", counts, name=file)
+    for finding in report.findings:
+        name = text.printable(text.location(finding) or finding.kind)
+        case = SubElement(suite, "testcase", classname=file, name=name)
+        message = text.printable(finding.message)
+        outcome = SubElement(case, _TAGS[finding.status], message=message, type=finding.kind)
+        lines = [text.headline(finding), *(f"{k}: {v}" for k, v in text.details(report, finding))]
+        outcome.text = "\n".join(map(text.printable, lines))
+    if not report.findings:
+        SubElement(suite, "testcase", classname=file, name="workbook")
+    SubElement(suite, "system-out").text = str(report)
+    indent(root)
+    xml: bytes = tostring(root, "utf-8", xml_declaration=True)
+    return xml

@@ -1,0 +1,129 @@
+"""The classic mistakes in valuing a customer, and the numbers that each one gives."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from workbook_builder.oracle import Floats
+from workbook_builder.oracle.retention import Constant, RetentionModel, survival
+from workbook_builder.oracle.value import Valuation
+
+_ROUNDED_TO_CENTS = 0.00501
+
+
+class Mistake(NamedTuple):
+    kind: str
+    description: str
+
+
+END_OF_PERIOD = Mistake(
+    "end_of_period",
+    "Cash is booked at the end of each period and not the start, as Excel's NPV does.",
+)
+OFF_BY_ONE = Mistake("off_by_one", "t is off by one.")
+CONSTANT_RETENTION = Mistake(
+    "constant_retention", "Retention is held constant, though it rises with tenure."
+)
+UNCONDITIONED = Mistake(
+    "unconditioned_survival",
+    "Survival is unconditioned: it is not divided by the chance of having come this far.",
+)
+DROPPED_TAIL = Mistake(
+    "dropped_tail", "The tail is dropped: those still there at the horizon count for nothing."
+)
+YEARLY_RATE = Mistake("yearly_rate", "The yearly discount rate is applied to each shorter period.")
+DIVIDED_RATE = Mistake(
+    "divided_rate", "The yearly discount rate is divided among the periods, and not compounded."
+)
+
+
+@dataclass(frozen=True)
+class _Shifted:
+    """r(t + 1) or r(t - 1) in place of r(t)."""
+
+    model: RetentionModel
+    later: bool
+
+    def retention(self, last: int) -> Floats:
+        right = self.model.retention(last + 1)
+        return right[1:] if self.later else np.concatenate(([1.0], right[:-2]))[:last]
+
+    def value_after(self, t: int, rate: float) -> float:
+        return self.model.value_after(t, rate)
+
+
+def mistakes(
+    right: Valuation, periods_per_year: int, quantity: str, found: Floats
+) -> Iterator[Mistake]:
+    """Those that give `found` for "value", "retention", "survival" or "discount_factor"."""
+    if quantity != "value":
+        right = replace(right, horizon=len(found) + 2)
+    for mistake, wrong in _wrong_valuations(right, periods_per_year):
+        given = {
+            "value": np.array([wrong.expected]),
+            "retention": wrong.retention,
+            "survival": wrong.survival,
+            "discount_factor": wrong.discount,
+        }
+        if _matches(given[quantity][: len(found)], found, quantity):
+            yield mistake
+    if quantity == "value":
+        yield from _wrong_sums(right, found)
+    elif quantity == "discount_factor":
+        if _matches(right.discount[1 : len(found) + 1], found, quantity):
+            yield END_OF_PERIOD
+    elif quantity == "survival" and _matches(right.survival[1 : len(found) + 1], found, quantity):
+        yield OFF_BY_ONE
+    elif len(found) > 2:
+        steady = np.full(len(found), found[1]) ** (
+            np.arange(len(found)) if quantity == "survival" else 1
+        )
+        if _matches(steady, found, quantity):
+            yield CONSTANT_RETENTION
+
+
+def _wrong_valuations(right: Valuation, per_year: int) -> Iterator[tuple[Mistake, Valuation]]:
+    for later in (True, False):
+        yield OFF_BY_ONE, replace(right, model=_Shifted(right.model, later))
+    for rate in {right.retention[0], right.retention[min(right.renewals or 0, right.last_t - 1)]}:
+        yield CONSTANT_RETENTION, replace(right, model=Constant(rate))
+    if per_year > 1:
+        yearly = (1 + right.rate) ** per_year - 1
+        yield YEARLY_RATE, replace(right, rate=yearly)
+        yield DIVIDED_RATE, replace(right, rate=yearly / per_year)
+
+
+def _wrong_sums(right: Valuation, found: Floats) -> Iterator[Mistake]:
+    value, growth = right.expected, 1 + right.rate
+    first_payment = right.expected_by_cut_off[0]
+    wrong = [
+        (END_OF_PERIOD, value / growth),
+        (OFF_BY_ONE, value - first_payment),
+        (OFF_BY_ONE, (value - first_payment) * growth),
+        (OFF_BY_ONE, value * growth),
+        (DROPPED_TAIL, value - right.outcomes[-1] * right.probabilities[-1]),
+    ]
+    if renewals := right.renewals:
+        reached = survival(right.retention)[renewals]
+        wrong += [
+            (UNCONDITIONED, value * reached),
+            (UNCONDITIONED, value * reached / growth**right.first_t),
+            (OFF_BY_ONE, right.cash_flow + value / growth),
+        ]
+    yield from (m for m, total in wrong if _matches(np.array([total]), found, "value"))
+    if right.rate >= 0:
+        right = replace(right, horizon=10 * right.horizon)  # their table may be the longer one
+    by_cut_off = right.expected_by_cut_off
+    for n in np.flatnonzero(np.isclose(by_cut_off, found[0], rtol=1e-9, atol=0))[:1000].tolist():
+        yield Mistake("cut_off", f"The horizon is cut off after {n + 1} periods.")
+    without_tail = by_cut_off - right.outcomes[-right.horizon :] * right.survival
+    if np.isclose(without_tail[1:], found[0], rtol=1e-9, atol=0).any():
+        yield DROPPED_TAIL
+
+
+def _matches(wrong: Floats, found: Floats, quantity: str) -> bool:
+    # A sum may also end at another horizon, and be rounded.
+    margins = (2e-4, _ROUNDED_TO_CENTS) if quantity == "value" else (1e-7, 1e-12)
+    return len(wrong) == len(found) and bool(np.allclose(wrong, found, *margins))

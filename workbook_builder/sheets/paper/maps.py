@@ -1,0 +1,33 @@
+"""For someone else's workbook: how the model's names tend to be labelled, and go wrong."""
+
+from collections.abc import Iterator
+
+from workbook_builder.oracle import Floats
+from workbook_builder.oracle import mistakes as classic
+from workbook_builder.sheets.paper.settings import valuations
+from workbook_builder.sheets.template import Label
+from workbook_builder.spec.paper import PaperSpec
+
+LABELS = {
+    "bg_gamma": Label("input", r"\b(gamma|alpha)\b|^[\u03b3\u03b1]"),
+    "bg_delta": Label("input", r"\b(delta|beta)\b(?!.geo)|^[\u03b4\u03b2]"),
+    "net_cash_flow": Label(
+        "input", r"cash ?flow|\bn?cf\b|margin|profit|\barpu\b|revenue|price|^m$"
+    ),
+    "discount_rate": Label("input", r"discount|^d$|\bwacc\b|cost of capital|interest"),
+    "growth_rate": Label("input", r"growth|^g$"),
+    "expected_rlv": Label("result", r"\brlv\b|\bderl\b|residual"),
+    "expected_clv": Label("result", r"\b(clv|c?ltv)\b|lifetime value"),
+    "retention": Label("series", r"retention|^r ?\(t\)"),
+    "survival": Label("series", r"surviv(?!.*\|)|^s ?\(t\)"),
+    "discount_factor": Label("series", r"^disc|discount factor|^df$"),
+}
+
+
+def mistakes(spec: PaperSpec, name: str, found: Floats) -> Iterator[classic.Mistake]:
+    new, tenured = valuations(spec)
+    if name in ("expected_clv", "expected_rlv"):
+        valuation = new if name == "expected_clv" else tenured
+        yield from classic.mistakes(valuation, spec.periods_per_year, "value", found)
+    elif name in ("retention", "survival", "discount_factor"):
+        yield from classic.mistakes(new, spec.periods_per_year, name, found)
