@@ -1,0 +1,197 @@
+"""Rows with a start date and, once it is over, an end date."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbook_builder.data import cells, dates, spells
+from workbook_builder.data.column import Column, segments
+from workbook_builder.data.durations import Flag, find_count, find_flag, is_unlabelled
+from workbook_builder.data.history import Integers, Mask, Reading
+from workbook_builder.data.limits import MAX_PERIODS
+from workbook_builder.data.options import DataOptions
+from workbook_builder.data.table import Loaded, Table
+from workbook_builder.data.tally import Tally
+from workbook_builder.errors import InputError
+
+ROWS_AT_ONCE = 250_000
+_OPEN = dates.day_number(date.max) + 1
+_STILL_RUNNING = {"active", "current", "ongoing", "open", "present", "infinity"}
+_STALE_DAYS = 366
+
+
+def find_dates(table: Table, options: DataOptions) -> tuple[str | None, str | None]:
+    def is_date(text: str) -> bool:
+        return dates.is_date(text) or text.lower() in _STILL_RUNNING
+
+    start = table.find("start", options.start, lambda n: table.mostly(n, dates.is_date))
+    return start, table.find("end", options.end, lambda name: table.mostly(name, is_date))
+
+
+def read_subscriptions(table: Table, options: DataOptions) -> Reading:
+    options.refuse("dated subscriptions", "time", "entry", "cohorts_in")
+    start_name, end_name = find_dates(table, options)
+    if start_name is None or end_name is None:
+        raise InputError(
+            "Dated subscriptions need a column of start dates and one of end dates. Give "
+            f"{'--end' if start_name else '--start'}, choosing from: {', '.join(table.names)}."
+        )
+    customer = table.find("customer", options.customer)
+    count = find_count(table, options, customer)
+    if count and options.customer:
+        raise InputError("A row is one --customer or a --count of them. Give one of the two.")
+    customer = None if count else customer
+    by = options.by and table.named(options.by)
+    flag = _status(table, options)
+    loaded = table.load(start_name, end_name, count, by, flag and flag.name, key=customer)
+    starts, ends = loaded.columns[start_name], loaded.columns[end_name]
+    start, end = _days(starts, ends, options)
+    period, as_of = _period_and_cut_off(options, start, end)
+
+    remarks, keep = table.remarks, np.ones(len(start), bool)
+
+    def drop(unusable: Mask, reason: str) -> None:
+        remarks.rows(loaded.rows[keep & unusable], reason)
+        keep[unusable] = False
+
+    drop(start == _OPEN, f"with no {start_name}")
+    ends.refuse(keep & (end < start), f"is before its {start_name}. Correct one of the two dates")
+    drop(start > as_of, "starting after the as-of date")
+    weight = loaded.columns[count].counts(options.decimal) if count else None
+    if weight is not None:
+        drop(np.isnan(weight), f"with no {count}")
+    lost_flag = _lost_flags(flag, loaded, options)
+    if flag and lost_flag is not None:
+        drop((lost_flag == 1) & (end == _OPEN), f"lost by {flag.name} but with no {end_name}")
+    last_renewal = _last_renewal_seen(table, start, end, as_of, options)
+    end = _first_unserved(ends, end, options.end_is)
+
+    names, segment = segments(loaded.columns.get(by or ""), len(start))
+    tally, joined = Tally(names), 0
+    for rows in _parts(keep, loaded.keys):
+        first = last = rows
+        if loaded.keys is not None:
+            slack = 0 if options.end_is else 1
+            first, last = (
+                rows[i] for i in spells.join(loaded.keys[rows], start[rows], end[rows], slack)
+            )
+            joined += len(rows) - len(first)
+        cancelled = np.ones(len(last), bool) if lost_flag is None else lost_flag[last] != 0
+        time, lost = spells.outcomes(start[first], end[last], cancelled, last_renewal, period)
+        if time.max() > MAX_PERIODS:
+            starts.fail(
+                int(first[time.argmax()]), f"is over {MAX_PERIODS:,} {period}s ago. Correct it"
+            )
+        size = 1.0 if weight is None else weight[first]
+        tally.add(segment[first], time, size * lost, size * ~lost)
+
+    if joined:
+        remarks.notes.append(
+            f"{joined:,} row(s) adjoin or overlap an earlier one with the same {customer} and "
+            f"continue its spell{f', under its {by}' if by else ''}. A return after a gap counts "
+            "as a new customer."
+        )
+    used = [f"{start_name} to {end_name}", f"as of {dates.as_date(as_of)}"]
+    used += [
+        f"joined by {customer}" if customer else f"counts in {count}" if count else "a spell a row"
+    ]
+    used += [str(flag)] if lost_flag is not None else []
+    return remarks.reading(f"dated subscriptions ({', '.join(used)})", period, tally.groups())
+
+
+def _status(table: Table, options: DataOptions) -> Flag | None:
+    flag = find_flag(table, options)
+    return None if flag and not options.event and is_unlabelled(table, flag) else flag
+
+
+def _lost_flags(
+    flag: Flag | None, loaded: Loaded, options: DataOptions
+) -> NDArray[np.floating] | None:
+    """A status column was not asked for, so one with unknown words is left alone."""
+    if flag is None:
+        return None
+    is_flag = partial(cells.accepts, cells.lost_parser(True))
+    if options.event or options.censored or all(map(is_flag, loaded.columns[flag.name].texts)):
+        return flag.lost(loaded)
+    return None
+
+
+def _days(starts: Column, ends: Column, options: DataOptions) -> tuple[Integers, Integers]:
+    as_date = dates.date_parser([*starts.texts, *ends.texts], options.date_order)
+
+    def parse(text: str) -> float:
+        return _OPEN if text.lower() in _STILL_RUNNING or np.isnan(day := as_date(text)) else day
+
+    return starts.parsed(parse, np.int32), ends.parsed(parse, np.int32)
+
+
+def _period_and_cut_off(options: DataOptions, start: Integers, end: Integers) -> tuple[str, int]:
+    if options.period is None or options.as_of is None:
+        needs = []
+        if options.period is None:
+            needs.append("--period (year, quarter, month or week), the time between renewals")
+        if options.as_of is None:
+            latest = start[start != _OPEN]
+            hint = f" (the last start is {dates.as_date(latest.max())})" if len(latest) else ""
+            needs.append(f"--as-of DATE, the last day that the export covers{hint}")
+        raise InputError(f"Dated subscriptions need {', and '.join(needs)}.")
+    typed = str(options.as_of).strip()
+    if not dates.is_date(typed) or dates.is_whole_month(typed):
+        raise InputError(f"--as-of {typed} is not a day. Write it like 2024-12-31.")
+    try:
+        return options.period, int(dates.date_parser([typed], options.date_order)(typed))
+    except ValueError as error:
+        raise InputError(f"--as-of {typed} is in doubt. Write it like 2024-12-31.") from error
+
+
+def _last_renewal_seen(
+    table: Table, start: Integers, end: Integers, as_of: int, options: DataOptions
+) -> int:
+    dated = start != _OPEN
+    latest = max(start.max(where=dated, initial=0), end.max(where=end <= as_of, initial=0))
+    if as_of - latest > _STALE_DAYS:
+        table.remarks.notes.append(
+            f"Nothing starts or ends after {dates.as_date(latest)}. If the export stops there, "
+            "give that day as --as-of: open rows are counted as renewing until the as-of date."
+        )
+    if options.end_is == "last-served" or end.max(where=dated, initial=0) != as_of:
+        return as_of
+    table.remarks.notes.append(
+        "No row runs past the as-of date, so rows that end on it are taken as active, and "
+        "renewals due that day are left out."
+    )
+    return as_of - 1
+
+
+def _first_unserved(ends: Column, end: Integers, end_is: str | None) -> Integers:
+    """An end on a renewal day or on its eve is a loss at that renewal, so days need no option."""
+    months = [text for text in ends.texts if len(text) != 10 and dates.is_whole_month(text)]
+    if months and end_is is None:
+        raise InputError(
+            f"The end {months[0]} could be the last month served or the first month not served. "
+            "Give --end-is last-served or --end-is first-unserved."
+        )
+    if end_is != "last-served":
+        return end
+    if not months:
+        return end + 1
+    next_month = (end.astype("datetime64[D]").astype("datetime64[M]") + 1).astype("datetime64[D]")
+    return np.where(ends.parsed(dates.is_whole_month, bool), next_month.astype(np.int32), end + 1)
+
+
+def _parts(keep: Mask, keys: NDArray[np.uint64] | None) -> Iterator[Integers]:
+    """The kept rows in parts that bound memory, with each customer's rows in one part."""
+    parts = len(keep) // ROWS_AT_ONCE + 1
+    part_of = None if keys is None else keys.astype(np.uint8) % np.uint8(min(parts, 255))
+    for part in range(parts):
+        if part_of is None:
+            first = part * ROWS_AT_ONCE
+            rows = first + np.flatnonzero(keep[first : first + ROWS_AT_ONCE])
+        else:
+            rows = np.flatnonzero(part_of == part)
+            rows = rows[keep[rows]]
+        if len(rows):
+            yield rows
