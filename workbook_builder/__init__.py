@@ -11,11 +11,13 @@ if TYPE_CHECKING:
     from workbook_builder.checking.entry import assert_right, check
     from workbook_builder.checking.foreign.draft_map import draft_map
     from workbook_builder.checking.report import Finding, Report
+    from workbook_builder.fitting import Fit, fit
     from workbook_builder.starting import init, templates
 
 __all__ = [
     "Built",
     "Finding",
+    "Fit",
     "InputError",
     "Report",
     "assert_right",
@@ -23,6 +25,7 @@ __all__ = [
     "check",
     "diff",
     "draft_map",
+    "fit",
     "init",
     "templates",
 ]
@@ -34,6 +37,7 @@ _HOMES = {
     "checking.entry": ("assert_right", "check"),
     "checking.foreign.draft_map": ("draft_map",),
     "checking.report": ("Finding", "Report"),
+    "fitting": ("Fit", "fit"),
     "starting": ("init", "templates"),
 }
 

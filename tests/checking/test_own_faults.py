@@ -23,7 +23,8 @@ def causes(report):
     ("sheet", "cell", "edit", "kind"),
     [
         (CLV, "D20", {"formula": "D19+C20"}, "operator"),
-        (CLV, "D20", {"formula": "D18*C20"}, "reference"),
+        (CLV, "D20", {"formula": "D18*C20"}, "shifted"),
+        (CLV, "D20", {"formula": "D19*F20"}, "reference"),
         (CLV, "D20", {"formula": "D19*C20*1.0000001"}, "formula"),
         (CLV, "D20", {"formula": None}, "pasted_value"),
         (CLV, "D206", {"formula": None, "value": None}, "emptied"),
@@ -80,7 +81,7 @@ def test_a_filled_mistake_is_one_finding(small):
 def test_the_dependants_of_a_recalculated_fault_are_not_listed(small, libreoffice, tmp_path):
     Package(small).set("Distribution of CLV (II)", "C9", "C8*B10").save(small)
     (saved,) = libreoffice.recalculate([small], tmp_path)
-    assert causes(check(saved)) == [("Distribution of CLV (II)", "C9", "reference")]
+    assert causes(check(saved)) == [("Distribution of CLV (II)", "C9", "shifted")]
 
 
 def test_one_cell_of_the_full_grid(built, tmp_path):
@@ -133,7 +134,7 @@ def test_an_input_out_of_range_cannot_be_verified(small):
     with in_openpyxl(small) as book:
         set_named(book, "discount_rate", 10)
     report = check(small)
-    assert (report.status, causes(report)) == ("unverified", [("Inputs", "B10", "input")])
+    assert (report.status, causes(report)) == ("unverified", [("Inputs", "B12", "input")])
 
 
 @pytest.mark.parametrize("formula", ["[1]Other!A1", "MYFUNCTION(D19,C20)", 'WEBSERVICE("x")'])

@@ -11,6 +11,7 @@ from workbook_builder.layout import Area, Formula, Place
 from workbook_builder.xlsx.stored import Ints, StoredSheet
 
 _OPERATOR = re.compile(r"<>|<=|>=|[-+*/^&=<>]")
+_SLIP = 3
 
 
 def groups(labels: Ints) -> Iterator[Ints]:
@@ -100,7 +101,14 @@ def how_it_differs(expected: Formula, found: Formula, place: Place, filled: Area
         return "lost_dollar"
     if any(a.size > 1 and _overlaps_without_covering(a, b) for a, b in differing):
         return "range"
+    if len(differing) == 1 and _has_slipped(*differing[0]):
+        return "shifted"
     return "reference" if differing else "formula"
+
+
+def _has_slipped(wanted: Area, found: Area) -> bool:
+    same_column = wanted.sheet == found.sheet and wanted.left == found.left
+    return same_column and wanted.size == found.size == 1 and abs(wanted.top - found.top) <= _SLIP
 
 
 def _folded(area: Area) -> Area:

@@ -5,7 +5,7 @@ import os
 
 import click
 
-from workbook_builder.cli import building, checking
+from workbook_builder.cli import building, checking, fitting
 from workbook_builder.cli.terminal import Commands
 
 
@@ -22,6 +22,7 @@ for command in (
     building.build,
     building.templates,
     building.init,
+    fitting.fit,
     checking.check,
     checking.diff,
     checking.draft_map,

@@ -1,9 +1,13 @@
 """build, templates and init."""
 
+from typing import Any
+
 import click
 
 import workbook_builder as api
+from workbook_builder.cli.fitting import data_options
 from workbook_builder.cli.terminal import progress_bar
+from workbook_builder.errors import printable
 
 settings_option = click.option(
     "--set", "pairs", multiple=True, metavar="KEY=VALUE", help="Override a setting of the spec."
@@ -11,16 +15,20 @@ settings_option = click.option(
 
 
 @click.command()
-@click.argument("template", default="paper", metavar="[TEMPLATE | SPEC.toml]")
+@click.argument("template", required=False, metavar="[TEMPLATE | SPEC.toml]")
 @click.option("-o", "--output", metavar="FILE", help="Where to write.  [default: in output/]")
 @settings_option
 @click.option("--force", is_flag=True, help="Replace the file even if it has been edited.")
-def build(template: str, output: str | None, pairs: tuple[str, ...], force: bool) -> None:
-    """Write a workbook. With no arguments, the whole of Fader and Hardie's note."""
+@click.option("--data", metavar="FILE", help="Customers' history: CSV, TSV, xlsx or Parquet.")
+@data_options
+def build(template: str | None, output: str | None, pairs: tuple[str, ...], **options: Any) -> None:
+    """Write a workbook: Fader and Hardie's whole note, or with --data, a valuation of your own."""
     from workbook_builder.spec.sources import assignments
 
     with progress_bar() as progress:
-        built = api.build(template, output, assignments(pairs), force=force, progress=progress)
+        built = api.build(template, output, assignments(pairs), progress=progress, **options)
+    for line in built.notes:
+        click.echo(printable(line))
     click.echo(f"Wrote {built.path}: {len(built.sheets)} sheets, {built.formula_cells:,} formulas.")
     width = max(map(len, built.headlines))
     for label, shown in built.headlines.items():

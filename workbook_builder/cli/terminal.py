@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from workbook_builder.errors import InputError
+from workbook_builder.errors import InputError, printable
 from workbook_builder.progress import Progress, silent
 
 BAD_INPUT = 2
@@ -25,7 +25,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except InputError as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {printable(str(error))}", err=True)
             ctx.exit(BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)

@@ -47,6 +47,9 @@ class Place(NamedTuple):
     def address(self) -> str:
         return f"{letters(self.column)}{self.row}"
 
+    def moved(self, down: int = 0, right: int = 0) -> "Place":
+        return Place(self.sheet, self.row + down, self.column + right)
+
     @property
     def area(self) -> "Area":
         return Area(self.sheet, self.row, self.column, self.row, self.column)

@@ -88,7 +88,8 @@ class Block:
     note: str = ""
     floor: float = 1e-3
     """Below this size a result is compared absolutely: it is a difference of larger numbers."""
-    limits: Limits | None = None
+    limits: Limits | tuple[str, ...] | None = None
+    """What an input accepts: a range of numbers, or a list of words."""
     link: Place | None = None
     sampling: Sampling | None = None
     remedy: str = ""

@@ -5,9 +5,11 @@ and the row. `bind` turns the marked text into the plain Excel text of a block's
 """
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from workbook_builder.layout.address import Area, Place, letters, sheet_prefix
@@ -15,11 +17,20 @@ from workbook_builder.layout.address import Area, Place, letters, sheet_prefix
 Value = float | str | bool
 Values = NDArray[Any]
 
-_MARKS = re.compile("\x01([^\x02]*)\x02|\x03(-?\\d+)\x03|[\x04\x05]")
+_MARKS = re.compile("\x01([^\x02]*)\x02|\x03(-?\\d+)\x03|\x04(-?\\d+)\x04")
 
-ABOVE = "\x04\x03-1\x03"
+
+def _row(offset: int = 0) -> str:
+    return f"\x03{offset}\x03"
+
+
+def _column(offset: int = 0) -> str:
+    return f"\x04{offset}\x04"
+
+
+ABOVE = _column() + _row(-1)
 """The cell above, in the formula's own column."""
-LEFT = "\x05\x030\x03"
+LEFT = _column(-1) + _row()
 """The cell to the left, in the formula's own row."""
 
 
@@ -27,9 +38,7 @@ def bind(text: str, cell: Place) -> str:
     def resolve(mark: re.Match[str]) -> str:
         if mark[1] is not None:
             return "" if mark[1] == cell.sheet else sheet_prefix(mark[1])
-        if mark[2]:
-            return str(cell.row + int(mark[2]))
-        return letters(cell.column - (mark[0] == "\x05"))
+        return str(cell.row + int(mark[2])) if mark[2] else letters(cell.column + int(mark[3]))
 
     return _MARKS.sub(resolve, text)
 
@@ -56,23 +65,35 @@ class Range:
 
     area: Area
     values: Values
+    name: str | None = None
+
+    @classmethod
+    def of(cls, cells: Sequence[Cell]) -> Self:
+        """Cells that stand in one unbroken line."""
+        values = np.array([cell.value for cell in cells], dtype=object)
+        return cls(Area(*cells[0].place, *cells[-1].place[1:]), values)
 
     @property
     def all(self) -> str:
-        return _on(self.area.sheet, self.area.absolute)
+        return self.name or _on(self.area.sheet, self.area.absolute)
 
     @property
     def first(self) -> Cell:
-        return Cell(self.area.corner, self.values[0])
+        return Cell(self.area.corner, self.values.item(0))
 
     @property
     def last(self) -> Cell:
-        return Cell(Place(self.area.sheet, self.area.bottom, self.area.right), self.values[-1])
+        return Cell(Place(self.area.sheet, self.area.bottom, self.area.right), self.values.item(-1))
 
     @property
     def in_step(self) -> str:
         """Its first cell, then the next as the formula is filled, wherever that stands."""
         return _on(self.area.sheet, self.area.corner.address)
+
+    @property
+    def sliding(self) -> str:
+        """The whole range, moving down a row with each row that the formula is filled."""
+        return _on(self.area.sheet, self.area.address)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,10 +122,10 @@ class Column(Range):
     def __getitem__(self, rows: slice) -> "Column":
         kept = range(self.area.top, self.area.bottom + 1)[rows]
         area = self.area._replace(top=kept[0], bottom=kept[-1])
-        return replace(self, area=area, values=self.values[rows])
+        return replace(self, area=area, values=self.values[rows], name=None)
 
     def _at(self, offset: int, dollar: str = "") -> str:
-        return _on(self.area.sheet, f"{dollar}{letters(self.area.left)}\x03{offset}\x03")
+        return _on(self.area.sheet, f"{dollar}{letters(self.area.left)}{_row(offset)}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,7 +133,7 @@ class Row(Range):
     """A run of cells across, spelt F$5: its cell in the formula's own column."""
 
     def __format__(self, _: str) -> str:
-        return _on(self.area.sheet, f"\x04${self.area.top}")
+        return _on(self.area.sheet, f"{_column()}${self.area.top}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,4 +141,13 @@ class Grid(Range):
     """Many rows and columns, spelt F$6:F$1005: its part of the formula's own column."""
 
     def __format__(self, _: str) -> str:
-        return _on(self.area.sheet, f"\x04${self.area.top}:\x04${self.area.bottom}")
+        return self.column()
+
+    def column(self, offset: int = 0) -> str:
+        across = _column(offset)
+        return _on(self.area.sheet, f"{across}${self.area.top}:{across}${self.area.bottom}")
+
+    def row(self, columns: slice = slice(None)) -> str:
+        """$F6:$Z6: its part of the formula's own row."""
+        kept = range(self.area.left, self.area.right + 1)[columns]
+        return _on(self.area.sheet, f"${letters(kept[0])}{_row()}:${letters(kept[-1])}{_row()}")

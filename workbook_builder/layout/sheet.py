@@ -21,7 +21,7 @@ from workbook_builder.layout.parts import (
     Sampling,
     Style,
 )
-from workbook_builder.layout.refs import Cell, Column, Value, Values, bind
+from workbook_builder.layout.refs import Cell, Column, Row, Value, Values, bind
 
 
 class Details(TypedDict, total=False):
@@ -32,7 +32,7 @@ class Details(TypedDict, total=False):
     note: str
     """What the formula does, in a sentence, for the sheet's call-outs."""
     floor: float
-    limits: Limits
+    limits: Limits | tuple[str, ...]
     link: Place
     sampling: Sampling
     remedy: str
@@ -58,7 +58,10 @@ def _cell_values(values: Any) -> Values:
     if isinstance(values, np.ndarray) and values.dtype.kind in "fiu":
         return values.astype(float, copy=False)
     cells = np.array(values, dtype=object)
-    if set(map(type, cells.ravel().tolist())) <= {float, str, bool}:
+    kinds = set(map(type, cells.ravel().tolist()))
+    if kinds <= {float, int, np.float64}:
+        return cells.astype(float)
+    if kinds <= {float, str, bool, type(None)}:
         return cells
     for index, each in enumerate(cells.flat):
         if type(each) not in (float, str, bool):
@@ -111,10 +114,23 @@ class Sheet:
         """One formula. Its label, if it has one, stands to its left."""
         place = self.place(at)
         if label := details.get("label"):
-            self.text(place._replace(column=place.column - 1), label)
+            self.text(place.moved(right=-1), label)
         block = self.add(place.area, Role.FORMULA, number, expected, formula, **details)
         value = expected if type(expected) is int else block.values.item()
         return Cell(place, value, details.get("name"))
+
+    def across(
+        self,
+        at: Place,
+        role: Role,
+        number: str,
+        values: Any,
+        formula: str = "",
+        **details: Unpack[Details],
+    ) -> Row:
+        """A run of cells to the right."""
+        area = at.area._replace(right=at.column + len(values) - 1)
+        return Row(area, self.add(area, role, number, values, formula, **details).values[0])
 
     def table(self, header: str | Place, rows: int) -> "Table":
         return Table(self, self.place(header), rows)
@@ -132,7 +148,7 @@ class Table:
     rows: int
 
     def skip(self, columns: int = 1) -> None:
-        self.next_header = self.next_header._replace(column=self.next_header.column + columns)
+        self.next_header = self.next_header.moved(right=columns)
 
     def index(self, header: str, start: int, *, skip: int = 0, look: Look = "body") -> Column:
         """Whole numbers counting up."""
@@ -169,6 +185,26 @@ class Table:
         role, ends = Role.FORMULA, (first, last)
         return self._column(header, role, number, expected, skip, details, formula, ends)
 
+    def reserve(self, expected: Any) -> Column:
+        """The next column, for a formula that reads columns still to come. Then `fill` it."""
+        corner = self.next_header.moved(down=1)
+        self.skip()
+        return Column(
+            corner.area._replace(bottom=corner.row + self.rows - 1), _cell_values(expected)
+        )
+
+    def fill(
+        self,
+        column: Column,
+        header: str,
+        number: str,
+        formula: str,
+        first: str | float,
+        **details: Unpack[Details],
+    ) -> None:
+        table = Table(self.sheet, column.area.corner.moved(down=-1), self.rows)
+        table.column(header, number, formula, column.values, first=first, **details)
+
     def _column(
         self,
         header: str,
@@ -190,7 +226,7 @@ class Table:
         if name := details.pop("name", None):
             sheet.names[name] = area
         details["label"] = header
-        column = Column(area, cells)
+        column = Column(area, cells, name)
         start, stop = int(ends[0] is not None), len(cells) - (ends[1] is not None)
         if start < stop:
             sheet.add(column[start:stop].area, role, number, cells[start:stop], formula, **details)
@@ -213,7 +249,7 @@ class Panel:
     def skip(self, rows: int = 1) -> Place:
         """Move down, and return the line that was next."""
         line = self.next_line
-        self.next_line = line._replace(row=line.row + rows)
+        self.next_line = line.moved(down=rows)
         return line
 
     def title(self, text: str) -> None:
@@ -224,7 +260,7 @@ class Panel:
         line = self.skip()
         self.sheet.text(line, text, "header_left" if columns else "heading")
         for offset, column in enumerate(columns, 1):
-            self.sheet.text(_right(line, offset), column, "header")
+            self.sheet.text(line.moved(right=offset), column, "header")
 
     def note(self, text: str, look: Look = "note", width: int = 80) -> None:
         for line in wrap(text, width) if len(text) > width else [text]:
@@ -234,7 +270,11 @@ class Panel:
         self, label: str, /, number: str, formula: str, expected: Any, **details: Unpack[Details]
     ) -> Cell:
         details["label"] = label
-        return self.sheet.cell(_right(self.skip()), number, formula, expected, **details)
+        return self.sheet.cell(self.skip().moved(right=1), number, formula, expected, **details)
+
+    def echo(self, label: str, /, number: str, cell: Cell, **details: Unpack[Details]) -> Cell:
+        """A line that repeats another cell."""
+        return self.line(label, number, f"{cell}", cell.value, **details)
 
     def given(
         self, label: str, /, role: Role, number: str, value: Any, **details: Unpack[Details]
@@ -243,17 +283,17 @@ class Panel:
         line = self.skip()
         self.sheet.text(line, label)
         details["label"] = label
-        self.sheet.add(_right(line).area, role, number, value, **details)
-        return Cell(_right(line), value, details.get("name"))
+        self.sheet.add(line.moved(right=1).area, role, number, value, **details)
+        return Cell(line.moved(right=1), value, details.get("name"))
 
     def beside(
         self, cell: Cell, number: str, formula: str, expected: Any, **details: Unpack[Details]
     ) -> Cell:
         """A further value on the same line as `cell`."""
-        return self.sheet.cell(_right(cell.place), number, formula, expected, **details)
+        return self.sheet.cell(cell.place.moved(right=1), number, formula, expected, **details)
 
     def remark(self, cell: Cell, text: str) -> None:
-        self.sheet.text(_right(cell.place), text, "remark")
+        self.sheet.text(cell.place.moved(right=1), text, "remark")
 
     def chart(self, chart: Chart) -> None:
         self.sheet.charts.append((self.skip(CHART_ROWS + 1), chart))
@@ -267,7 +307,3 @@ class Panel:
             address = cell.address if cell.sheet == self.sheet.name else cell
             self.note(f"{address}: ={block.formula.replace('_xlfn.', '')}", "code", width=64)
             self.note(block.note, width=72)
-
-
-def _right(place: Place, columns: int = 1) -> Place:
-    return place._replace(column=place.column + columns)

@@ -50,8 +50,8 @@ class _Shifted:
         right = self.model.retention(last + 1)
         return right[1:] if self.later else np.concatenate(([1.0], right[:-2]))[:last]
 
-    def value_after(self, t: int, rate: float) -> float:
-        return self.model.value_after(t, rate)
+    def churn_floor(self, t: int) -> float:
+        return self.model.churn_floor(t)
 
 
 def mistakes(

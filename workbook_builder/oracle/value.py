@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import ceil, isinf, log
+from math import ceil, inf, isinf, log
 
 import numpy as np
 
@@ -109,8 +109,10 @@ class Valuation:
     @property
     def payments_left_out(self) -> float:
         """An upper bound on what `discounted_payments` misses beyond the horizon."""
-        after = self.model.value_after(self.last_t, self.rate)
-        return after if isinf(after) else float(self.survival[-1] * self.discount[-1] * after)
+        churn, rate = self.model.churn_floor(self.last_t), self.rate
+        if rate < 0 or rate + churn <= 0:
+            return inf
+        return float(self.survival[-1] * self.discount[-1] * (1 - churn) / (rate + churn))
 
     @property
     def share_left_out(self) -> float:

@@ -2,18 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from workbook_builder.layout import Sheet
+from workbook_builder.layout import Cell, Sheet, quoted, where
 from workbook_builder.sheets.units import Units
 
 Picks = Mapping[str, NDArray[np.integer]]
 """By sheet, the draws that a RAND grid is known to hold."""
 
 NOT_AVAILABLE = "n/a"
+
+
+def only_if(
+    condition: Cell | tuple[str, Any], formula: str, expected: ArrayLike
+) -> tuple[str, Any]:
+    """A formula and its result that read n/a while a cell, or a test and its outcome, is false."""
+    test, holds = (f"{condition}", condition.value) if isinstance(condition, Cell) else condition
+    values = where(holds, np.asarray(expected, dtype=float), NOT_AVAILABLE)
+    return f"IF({test},{formula},{quoted(NOT_AVAILABLE)})", values if values.ndim else values.item()
 
 
 class Check(NamedTuple):
@@ -29,14 +38,26 @@ class Draft:
     picks: Picks = field(default_factory=dict)
     sheets: list[Sheet] = field(default_factory=list)
     checks: list[Check] = field(default_factory=list)
+    segment: tuple[int, str] | None = None
+    """Its number and its name, while the sheets are one segment's."""
 
     def sheet(self, name: str, summary: str) -> Sheet:
+        """A segment's sheets carry its number, and stay out of the table of contents."""
+        if self.segment:
+            name, summary = f"{self.segment[0]}. {name}", ""
         self.sheets.append(sheet := Sheet(name, summary))
         return sheet
+
+    def name(self, name: str) -> str:
+        return f"{name}_{self.segment[0]}" if self.segment else name
+
+    def title(self, title: str) -> str:
+        return f"{title}: {self.segment[1]}" if self.segment else title
 
     def check(self, claim: str, formula: str, holds: bool, remedy: str = "") -> None:
         """Add a line to the Checks sheet. With no remedy, only a damaged formula can fail it."""
         remedy = remedy or "A formula has been changed. Undo it, or build the workbook again."
+        claim = f"Segment {self.segment[0]}: {claim}" if self.segment else claim
         self.checks.append(Check(claim, formula, bool(holds), remedy))
 
     def check_agreement(self, claim: str, first: str, second: str) -> None:

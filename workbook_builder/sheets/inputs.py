@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from workbook_builder.layout import GENERAL, RATE, WHOLE, Cell, Limits, Panel, Role
+from workbook_builder.layout import GENERAL, RATE, WHOLE, Cell, Column, Limits, Panel, Role
 from workbook_builder.oracle import value
 from workbook_builder.sheets.draft import Draft
 from workbook_builder.spec.base import Spec, ValuationSpec
@@ -44,7 +44,7 @@ class InputsSheet:
         limits = limits_of(self.spec, key)
         if at_most is not None:
             limits = limits._replace(high=at_most)
-        typed = getattr(self.spec, key)
+        typed = self.spec.value(key)
         cell = self.panel.given(label, Role.INPUT, number, typed, name=key, limits=limits)
         low, high = f"{limits.low:.15G}", f"{limits.high:.15G}"
         whole = f",INT({cell})={cell}" * limits.whole
@@ -52,6 +52,27 @@ class InputsSheet:
         remedy = f"Enter a {'whole ' * limits.whole}number from {low} to {high} on Inputs."
         self.draft.check(f"{key} is in range", in_range, True, remedy)
         return self._described(cell, meaning)
+
+    def choice(self, key: str, label: str, options: tuple[str, ...], meaning: str) -> Cell:
+        chosen = self.spec.value(key)
+        cell = self.panel.given(label, Role.INPUT, GENERAL, chosen, name=key, limits=options)
+        return self._described(cell, meaning)
+
+    def optional(self, key: str, label: str, number: str, limits: Limits, meaning: str) -> Cell:
+        typed = self.spec.to_cells(key, (1, 1))[0]
+        cell = self.panel.given(label, Role.INPUT, number, typed, name=key, limits=limits)
+        return self._described(cell, meaning)
+
+    def series(self, key: str, label: str, number: str, meaning: str) -> Column:
+        """A list of inputs, one under another."""
+        values, first = self.spec.value(key), self.panel.next_line
+        self.panel.skip(len(values))
+        self.panel.sheet.text(first, label)
+        area = first.moved(right=1).area._replace(bottom=first.row + len(values) - 1)
+        limits = limits_of(self.spec, key)
+        block = self.panel.sheet.add(area, Role.INPUT, number, values, name=key, limits=limits)
+        self._described(Cell(area.corner, values, key), meaning)
+        return Column(area, block.values.ravel(), key)
 
     def bounds(self, prefix: str, number: str, meaning: str) -> tuple[Cell, Cell]:
         low = self.live(f"{prefix}_low", "Low", number, meaning)
@@ -81,8 +102,13 @@ class InputsSheet:
 class Money:
     """The inputs that turn survival into value."""
 
+    net_cash_flow: Cell
+    retention_spend: Cell
     cash_flow: Cell
+    typed_discount: Cell
     yearly_discount: Cell
+    yearly_growth: Cell
+    period_growth: Cell
     periods_per_year: Cell
     rate: Cell
     """Per period and net of growth: the d of the note's worksheets."""
@@ -97,11 +123,22 @@ def money_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Money:
     units, count = inputs.draft.units, spec.periods_per_year
     per_period, per_year = f"Discount rate per {units.period}", "Discount rate per year"
     inputs.section("Money")
-    cash_flow = inputs.live(
+    net = inputs.live(
         "net_cash_flow",
         "Net cash flow",
         units.money,
         f"Per customer, at the start of each {units.period}",
+    )
+    spend = inputs.live(
+        "retention_spend", "Retention spend", units.money, "If not already netted off"
+    )
+    cash_flow = inputs.derived(
+        "cash_flow",
+        "Cash flow after it",
+        units.money,
+        f"{net}-{spend}",
+        spec.cash_flow,
+        "What the sheets value",
     )
     if spec.discount_rate is None:
         typed = inputs.live("period_discount_rate", per_period, PRECISE_RATE, "Compounded")
@@ -137,17 +174,17 @@ def money_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Money:
         effective_period_rate(spec),
         f"Per {units.period}, net of growth; the sheets discount at this rate",
     )
-    return Money(cash_flow, yearly, periods, rate)
+    return Money(net, spend, cash_flow, typed, yearly, growth, period_growth, periods, rate)
 
 
-def horizon_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Cell:
-    """Open the section of fixed settings, and return the share that a horizon may leave out."""
+def horizon_inputs(inputs: InputsSheet, spec: ValuationSpec) -> tuple[Cell, Cell]:
+    """Open the section of fixed settings. Returns the horizon, and the share it may leave out."""
     periods = inputs.draft.units.periods.title()
     inputs.section("Fixed: build again to change")
     inputs.fixed("period", "Period", spec.period, "The time from one renewal to the next")
     inputs.fixed("currency", "Currency", spec.currency or "none", "Of every amount")
-    inputs.fixed("horizon", "Horizon", spec.horizon, f"{periods} added up", WHOLE)
-    return inputs.fixed(
+    horizon = inputs.fixed("horizon", "Horizon", spec.horizon, f"{periods} added up", WHOLE)
+    return horizon, inputs.fixed(
         "negligible_share",
         "Negligible share",
         value.NEGLIGIBLE_SHARE,

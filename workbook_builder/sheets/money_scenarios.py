@@ -30,6 +30,7 @@ def with_random_money(spec: S, random: Random, edge: Mapping[str, Any]) -> S:
     discount = round(random.uniform(0.02, 0.3), 4)
     inputs: dict[str, Any] = {
         "net_cash_flow": between(random, 1, 5000),
+        "retention_spend": 0.0 if edge else between(random, 0.01, 0.9),
         "discount_rate": discount,
         "growth_rate": round(random.uniform(-0.05, discount * 0.8), 4),
         **edge,

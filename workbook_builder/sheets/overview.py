@@ -1,5 +1,7 @@
 """The first sheet: what this is, the answers, the master check, the contents and the key."""
 
+from typing import Any, Unpack
+
 from workbook_builder.layout import (
     GENERAL,
     VERDICT,
@@ -7,12 +9,12 @@ from workbook_builder.layout import (
     Chart,
     Headline,
     Layout,
-    Panel,
     Role,
     Sheet,
     quoted,
 )
 from workbook_builder.layout.parts import Look
+from workbook_builder.layout.sheet import Details
 from workbook_builder.sheets.checks import checks
 from workbook_builder.sheets.draft import Draft
 
@@ -25,24 +27,19 @@ _KEY: dict[Look, str] = {
 }
 
 
-class Overview:
-    """Make it after every other sheet; it puts itself first."""
+class Summary:
+    """A page of answers: label, value and remark, with charts to the right."""
 
-    def __init__(self, draft: Draft, title: str, credit: str) -> None:
-        every_check = checks(draft)
-        self.draft, self.title = draft, title
-        self.sheet = Sheet("Overview", "")
+    def __init__(self, sheet: Sheet, title: str, subtitle: str) -> None:
+        self.sheet, self.title, self.panel = sheet, title, sheet.panel("A1")
         self.headlines: list[Headline] = []
-        self.panel: Panel = self.sheet.panel("A1")
         self.panel.title(title)
-        self.panel.note(credit, width=130)
-        self.panel.skip()
-        verdict = self.panel.line(
-            "All checks pass", VERDICT, f"{every_check}", every_check.value, name="all_checks_pass"
-        )
-        self.headlines.append(Headline("All checks pass", verdict, GENERAL))
-        self.sheet.verdicts.append(verdict.place.area)
-        self.panel.remark(verdict, "If FALSE, the Checks sheet says what to do")
+        self.panel.note(subtitle, width=130)
+
+    def show(self, *charts: Chart) -> None:
+        side = self.sheet.panel("E4")
+        for chart in charts:
+            side.chart(chart)
 
     def section(self, title: str) -> None:
         self.panel.skip()
@@ -51,10 +48,24 @@ class Overview:
         self.sheet.text(line._replace(column=3), "", "header_left")
 
     def given(self, label: str, number: str, cell: Cell, remark: str = "From Inputs") -> None:
-        self.panel.remark(self.panel.line(label, number, f"{cell}", cell.value), remark)
+        self.panel.remark(self.panel.echo(label, number, cell), remark)
 
     def answer(self, label: str, number: str, cell: Cell, remark: str) -> Cell:
-        shown = self.panel.line(label, number, f"{cell}", cell.value, look="result")
+        return self.worked(label, number, f"{cell}", cell.value, remark)
+
+    def worked(
+        self,
+        label: str,
+        /,
+        number: str,
+        formula: str,
+        expected: Any,
+        remark: str,
+        **details: Unpack[Details],
+    ) -> Cell:
+        """An answer that is worked out here."""
+        details["look"] = "result"
+        shown = self.panel.line(label, number, formula, expected, **details)
         self.panel.remark(shown, remark)
         self.headlines.append(Headline(label, shown, number))
         return shown
@@ -75,9 +86,22 @@ class Overview:
         self.panel.remark(shown, remark)
         self.headlines.append(Headline(label.value, shown, number))
 
-    def finish(self, *charts: Chart) -> Layout:
+
+class Overview(Summary):
+    """Make it after every other sheet; it puts itself first."""
+
+    def __init__(self, draft: Draft, title: str, subtitle: str) -> None:
+        super().__init__(Sheet("Overview", ""), title, subtitle)
+        self.draft = draft
+        self.panel.skip()
+        verdict = self.panel.echo("All checks pass", VERDICT, checks(draft), name="all_checks_pass")
+        self.headlines.append(Headline("All checks pass", verdict, GENERAL))
+        self.sheet.verdicts.append(verdict.place.area)
+        self.panel.remark(verdict, "If FALSE, the Checks sheet says what to do")
+
+    def finish(self) -> Layout:
         self.section("Contents")
-        for sheet in self.draft.sheets:
+        for sheet in (each for each in self.draft.sheets if each.summary):
             line = self.panel.skip()
             target = sheet.place("A1")
             self.sheet.add(line.area, Role.TEXT, GENERAL, sheet.name, look="link", link=target)
@@ -89,7 +113,4 @@ class Overview:
             self.sheet.text(
                 line._replace(column=2), "Formula" if look == "body" else look.title(), look
             )
-        side = self.sheet.panel("E4")
-        for chart in charts:
-            side.chart(chart)
         return Layout(self.title, [self.sheet, *self.draft.sheets], self.headlines)

@@ -32,6 +32,8 @@ class Template(Generic[S]):
     scenario: Callable[[S, Random, int], S]
     """The spec with other live inputs. The first few numbers are the edge cases."""
     edge_cases: int
+    tolerance: float = 1e-9
+    takes_data: bool = False
 
     # For checking someone else's workbook through a map.
     labels: Mapping[str, Label] = field(default_factory=dict)

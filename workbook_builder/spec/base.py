@@ -1,12 +1,12 @@
 """What every template's spec has in common."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache
 from typing import Any, ClassVar, Self
 
 from workbook_builder.errors import InputError, suggestion
-from workbook_builder.spec.kinds import Choice, Kind, Number, Symbol
+from workbook_builder.spec.kinds import Choice, Kind, Number, Numbers, Symbol
 
 FORMAT = 1
 """The version of specs and workbooks. It rises when a stored one would be read differently."""
@@ -14,8 +14,17 @@ FORMAT = 1
 MAX_HORIZON = 12_000
 PERIODS_PER_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 52}
 MONEY = Number(-1e9, 1e9)
+COST = Number(0, 1e9)
 DISCOUNT = Number(0, 1, rate=True)
 GROWTH = Number(-0.5, 1, rate=True)
+
+
+class BadCellError(InputError):
+    """One of an input's cells, counted in reading order, cannot be used."""
+
+    def __init__(self, message: str, index: int) -> None:
+        super().__init__(message)
+        self.index = index
 
 
 def setting(kind: Kind, **default: Any) -> Any:
@@ -29,7 +38,7 @@ class Spec:
     alternatives: ClassVar[tuple[tuple[str, ...], ...]] = ()
     """Groups of keys that say one thing in different ways."""
 
-    period: str = setting(Choice(tuple(PERIODS_PER_YEAR)))
+    period: str = setting(Choice(tuple(PERIODS_PER_YEAR), (("annual", "year"),)))
     currency: str = setting(Symbol())
 
     @property
@@ -87,18 +96,35 @@ class Spec:
         """This spec with series of at least so many periods, if their length is a setting."""
         return self
 
+    def notes(self) -> tuple[str, ...]:
+        """What whoever builds the workbook should be told."""
+        return ()
+
+    def record(self) -> dict[str, Any]:
+        """What `restore` needs, as plain data."""
+        return asdict(self)
+
+    def value(self, key: str) -> Any:
+        return getattr(self, key)
+
     def from_cells(self, key: str, cells: list[Any], shape: tuple[int, int]) -> Any:
-        """A setting's value, from its input cells in reading order."""
-        return cells if isinstance(getattr(self, key), tuple) else cells[0]
+        """An input's value, from its cells in reading order."""
+        kind = self.kind_of(key)
+        each, values = kind.item if isinstance(kind, Numbers) else kind, []
+        for index, cell in enumerate(cells):
+            try:
+                values.append(each.check(key, cell))
+            except InputError as error:
+                raise BadCellError(str(error), index) from error
+        return tuple(values) if isinstance(kind, Numbers) else values[0]
 
     def to_cells(self, key: str, shape: tuple[int, int]) -> list[Any]:
-        value = getattr(self, key)
-        return [float(each) for each in (value if isinstance(value, tuple) else [value])]
+        value = self.value(key)
+        items = value if isinstance(value, tuple) else [value]
+        return [float(each) if type(each) is int else each for each in items]
 
     def with_inputs(self, inputs: Mapping[str, Any]) -> Self:
-        """This spec, with the values that input cells now hold."""
-        kinds = self.kinds()
-        return replace(self, **{key: kinds[key].check(key, value) for key, value in inputs.items()})
+        return replace(self, **inputs)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,9 +137,14 @@ class ValuationSpec(Spec):
     discount_rate: float | None = setting(DISCOUNT, default=None)
     period_discount_rate: float | None = setting(DISCOUNT, default=None)
     growth_rate: float = setting(GROWTH)
+    retention_spend: float = setting(COST, default=0.0)
     horizon: int = setting(Number(2, MAX_HORIZON, whole=True), default=200)
     short_by_choice: bool = False
     """The builder was asked for a horizon that is less than a lifetime."""
+
+    @property
+    def cash_flow(self) -> float:
+        return self.net_cash_flow - self.retention_spend
 
     def at_least(self, periods: int) -> Self:
         return replace(self, horizon=max(self.horizon, periods))

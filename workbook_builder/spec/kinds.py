@@ -91,19 +91,20 @@ class Numbers:
 @dataclass(frozen=True)
 class Choice:
     options: tuple[str, ...]
+    synonyms: tuple[tuple[str, str], ...] = ()
 
     def parse(self, key: str, typed: Any) -> str:
-        word = str(typed).strip().strip("\"'").lower()
+        word = _letters(str(typed))
         for option in self.options:
-            if word in (option, f"{option}s", f"{option}ly"):
+            if word in (_letters(option) + ending for ending in ("", "s", "ly")):
                 return option
-        return self.check(key, "year" if word == "annual" and "year" in self.options else word)
+        return self.check(key, dict(self.synonyms).get(word, typed))
 
     def check(self, key: str, value: Any) -> str:
-        if value not in self.options:
-            hint = suggestion(str(value), self.options)
-            raise InputError(f"{key} = {value!r} is not known. {hint}")
-        return str(value)
+        for option in self.options:
+            if str(value).lower() == option.lower():  # as a formula compares text
+                return option
+        raise InputError(f"{key} = {value!r} is not known. {suggestion(str(value), self.options)}")
 
 
 @dataclass(frozen=True)
@@ -123,6 +124,10 @@ class Symbol:
                 f"{self.longest} characters, without quotes or backslashes, such as € or CHF."
             )
         return str(value)
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())
 
 
 def _is_number(value: Any) -> bool:

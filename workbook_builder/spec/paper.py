@@ -1,5 +1,6 @@
 """The settings of the `paper` template."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -14,6 +15,8 @@ MAX_GRID_CELLS = 10_000_000
 SHAPE = Number(0.001, 1e6)
 CUSTOMERS = Number(1, 1e9, whole=True)
 COUNT = Number(0, 1e9, whole=True)
+TRIALS = Number(0, MAX_TRIALS, whole=True)
+SEED = Number(0, 1e15 - 1, whole=True)
 TOTAL = Number(-1e22, 1e22)
 
 BOUNDS = (("cohort_low", "cohort_high"), ("residual_low", "residual_high"))
@@ -28,8 +31,8 @@ class PaperSpec(ValuationSpec):
     cohort_size: int = setting(CUSTOMERS)
     survivors: int = setting(CUSTOMERS)
     renewals: int = setting(Number(0, 2_000, whole=True))
-    trials: int = setting(Number(0, MAX_TRIALS, whole=True))
-    seed: int | None = setting(Number(0, 1e15 - 1, whole=True), default=None)
+    trials: int = setting(TRIALS)
+    seed: int | None = setting(SEED, default=None)
 
     cohort_counts: tuple[int, ...] = setting(Numbers(COUNT, 2, 1_000))
     cut_off_years: tuple[int, ...] = setting(Numbers(Number(1, MAX_HORIZON, whole=True), 1, 20))
@@ -55,19 +58,7 @@ class PaperSpec(ValuationSpec):
                 f"survivor_periods = {self.survivor_periods} lies past the horizon. "
                 f"Give at most {self.horizon - 1}."
             )
-        rows = self.grid_rows
-        if self.trials == 1:
-            raise InputError("One trial has no variance. Give trials of 2 or more, or 0 for none.")
-        if max(rows) > MAX_SIMULATED_CUSTOMERS:
-            raise InputError(
-                f"The simulation holds up to {MAX_SIMULATED_CUSTOMERS:,} customers, not "
-                f"{max(rows):,}. Set trials=0 to build without it."
-            )
-        if sum(rows) * self.trials > MAX_GRID_CELLS:
-            raise InputError(
-                f"The simulation would have {sum(rows) * self.trials:,} cells; the limit is "
-                f"{MAX_GRID_CELLS:,}. Set trials to {MAX_GRID_CELLS // sum(rows):,} or fewer."
-            )
+        require_simulable(self.grid_rows, self.trials)
 
     def contradiction(self) -> str | None:
         """Why inputs that are each in range make no sense together."""
@@ -81,3 +72,18 @@ class PaperSpec(ValuationSpec):
                     "Count only the customers who were there from the start."
                 )
         return None
+
+
+def require_simulable(rows: Sequence[int], trials: int) -> None:
+    if trials == 1:
+        raise InputError("One trial has no variance. Give trials of 2 or more, or 0 for none.")
+    if max(rows) > MAX_SIMULATED_CUSTOMERS:
+        raise InputError(
+            f"The simulation holds up to {MAX_SIMULATED_CUSTOMERS:,} customers, not "
+            f"{max(rows):,}. Set trials=0 to build without it."
+        )
+    if sum(rows) * trials > MAX_GRID_CELLS:
+        raise InputError(
+            f"The simulation would have {sum(rows) * trials:,} cells; the limit is "
+            f"{MAX_GRID_CELLS:,}. Set trials to {MAX_GRID_CELLS // sum(rows):,} or fewer."
+        )

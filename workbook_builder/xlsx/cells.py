@@ -39,6 +39,8 @@ def constant_xml(value: Any) -> str:
     """A cell that has no formula, from after its address and style."""
     if type(value) is str:
         return f' t="inlineStr"><is><t xml:space="preserve">{text_xml(value)}</t></is></c>'
+    if value is None:
+        return "/>"
     if type(value) is bool:
         return f' t="b"><v>{value:d}</v></c>'
     return f"><v>{number_xml(value)}</v></c>"

@@ -92,7 +92,9 @@ def _link(worksheet: Any, block: Block) -> None:
     worksheet.write_url(block.area.address, f"internal:{block.link}", string=text)
 
 
-def _validation(limits: Limits) -> dict[str, Any]:
+def _validation(limits: Limits | tuple[str, ...]) -> dict[str, Any]:
+    if not isinstance(limits, Limits):
+        return {"validate": "list", "source": list(limits), "ignore_blank": False}
     kind = "a whole number" if limits.whole else "a number"
     return {
         "validate": "integer" if limits.whole else "decimal",

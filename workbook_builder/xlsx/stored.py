@@ -236,5 +236,9 @@ def as_stored(layout: Layout) -> StoredBook:
             values.append(np.empty(size, object) if number else block.values.astype(object).ravel())
         order = np.argsort(np.concatenate(keys), kind="stable")
         where, which, what = (np.concatenate(each)[order] for each in (keys, numbers, values))
-        sheets[sheet.name] = StoredSheet(sheet.name, where, which, what, pool.formulas)
+        kept = which > 0
+        kept[~kept] = np.not_equal(what[~kept], np.array(None))
+        sheets[sheet.name] = StoredSheet(
+            sheet.name, where[kept], which[kept], what[kept], pool.formulas
+        )
     return StoredBook(sheets, [DefinedName(n, None, str(a)) for n, a in layout.names.items()])

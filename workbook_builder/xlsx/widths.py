@@ -56,7 +56,7 @@ def _block_width(block: Block) -> float:
     values = block.sampling.choices if block.sampling else block.values
     words: set[str] = set()
     if values.dtype == object:
-        words = {str(each) for each in values.flat if type(each) is not float}
+        words = {str(each) for each in values.flat if type(each) in (str, bool)}
         values = np.array([each for each in values.flat if type(each) is float])
     widest = max(map(text_width, words), default=0)
     if not values.size:

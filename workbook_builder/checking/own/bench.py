@@ -54,9 +54,9 @@ class Bench:
         names = [each for each in safe_names(book) if each.name.upper() not in ours]
         names += [DefinedName(name, None, str(area)) for name, area in located.names.items()]
         self.model = Model(book, names=names)
-        self.open_questions = {each for each in suspects if each.may_be_equivalent}
+        self.open_questions = {each for each in suspects if each.formula}
         self.live = grids.live_columns(located, suspects, repeated or bool(self.open_questions))
-        self.recalculated = 0
+        self.tolerance, self.recalculated = located.template.tolerance, 0
         self.helpers: dict[Place, Formula] = {}
         """The user's own formulas that a changed formula reads."""
         self._read: list[int] = []
@@ -108,7 +108,7 @@ class Bench:
         sizes = [len(part) for part in parts]
         floors = np.repeat([case.blocks[number].floor for number in self._read], sizes)
         found = as_cells(results(self._areas))
-        wrong = np.flatnonzero(~agree(expected, found, floors))
+        wrong = np.flatnonzero(~agree(expected, found, floors, self.tolerance))
         starts = np.cumsum([0, *sizes])
         owners, firsts = np.unique(np.searchsorted(starts, wrong, "right") - 1, return_index=True)
         listed = []
@@ -127,7 +127,9 @@ class Bench:
         found = results([trial.scratch.area for trial in self._trials])
         blocks = [case.blocks[trial.suspect.block] for trial in self._trials]
         expected = [value_at(b, t.place) for b, t in zip(blocks, self._trials, strict=True)]
-        verdicts = agree(expected, found, [block.floor for block in blocks]).tolist()
+        verdicts = agree(
+            expected, found, [block.floor for block in blocks], self.tolerance
+        ).tolist()
         for trial, wanted, got, agrees in zip(self._trials, expected, found, verdicts, strict=True):
             yield trial.suspect, Disagreement(trial.place, wanted, got), agrees
         for probe in self._probes:

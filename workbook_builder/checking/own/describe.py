@@ -12,6 +12,7 @@ _MESSAGES = {
     "constant": "A value that is fixed when the workbook is built has been changed",
     "lost_dollar": "A reference has lost its $, so it slips when the formula is filled",
     "range": "A range has been shifted or shortened",
+    "shifted": "A reference has slipped to another row",
     "reference": "The formula reads the wrong cell",
     "operator": "The formula has the wrong operator",
     "formula": "The formula is not equivalent to the right one",

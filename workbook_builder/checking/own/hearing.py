@@ -106,8 +106,8 @@ class Hearings:
         for number, results in enumerate(engine.run(bench.model, variants()), 1):
             self.progress("Recalculating", number / (most + 1))
             case = waiting.popleft()
-            values = {key: getattr(case.spec, key) for key in bench.located.inputs}
-            inputs = {key: each for key, each in values.items() if each != getattr(today.spec, key)}
+            values = {key: case.spec.value(key) for key in bench.located.inputs}
+            inputs = {key: each for key, each in values.items() if each != today.spec.value(key)}
             disagreements = bench.disagreements(case, results)
             if disagreements and hearing.is_sound:
                 hearing.against_right_formulas = [Evidence(each, inputs) for each in disagreements]

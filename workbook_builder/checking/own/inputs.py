@@ -8,7 +8,7 @@ from workbook_builder.checking.own.located import Located
 from workbook_builder.checking.report import Finding
 from workbook_builder.errors import InputError
 from workbook_builder.layout import Place
-from workbook_builder.spec.base import Spec
+from workbook_builder.spec.base import BadCellError, Spec
 from workbook_builder.xlsx.bare import Content, Model
 
 
@@ -20,18 +20,16 @@ class UnusableInputError(Exception):
 def read_inputs(located: Located, engine: Engine) -> tuple[Spec, list[Finding]]:
     """The spec that the file now describes, and what could not be verified about its inputs."""
     places = {key: located.input_places(key) for key in located.inputs}
-    values, doubts = _values(located, [p for each in places.values() for p in each], engine)
+    values, doubts = _values(located, engine)
     inputs, faults = {}, []
     for key, block in located.inputs.items():
         cells = [values[place] for place in places[key]]
         try:
-            typed = located.spec.from_cells(key, cells, block.area.shape)
-            inputs[key] = located.spec.kinds()[key].check(key, typed)
-        except InputError as error:
-            empty = [place for place in places[key] if values[place] is None]
-            area = empty[0].area if empty else located.names[key]
-            kind, status = ("emptied", "fail") if empty else ("input", "unverified")
-            faults.append(Finding.at(area, kind, str(error), status=status))
+            inputs[key] = located.spec.from_cells(key, cells, block.area.shape)
+        except BadCellError as error:
+            place = places[key][error.index]
+            kind, status = ("emptied", "fail") if values[place] is None else ("input", "unverified")
+            faults.append(Finding.at(place.area, kind, str(error), status=status))
     try:
         if not faults:
             return located.spec.with_inputs(inputs), doubts
@@ -51,14 +49,15 @@ def input_edits(located: Located, spec: Spec) -> dict[Place, Content]:
     }
 
 
-def _values(
-    located: Located, places: list[Place], engine: Engine
-) -> tuple[dict[Place, Any], list[Finding]]:
+def _values(located: Located, engine: Engine) -> tuple[dict[Place, Any], list[Finding]]:
     """An input may have been made a formula, and then its saved value is no evidence."""
-    book = located.book
-    cells = {place: book.cell(place) for place in places}
-    values = {place: cell.value for place, cell in cells.items()}
-    computed = [place.area for place, cell in cells.items() if cell.formula]
+    book, values, computed = located.book, dict[Place, Any](), []
+    for key in located.inputs:
+        places = located.input_places(key)
+        _, rows, columns = zip(*places, strict=True)
+        formulas, saved = book.sheets[places[0].sheet].take(rows, columns)
+        values.update(zip(places, saved.tolist(), strict=True))
+        computed += [places[index].area for index in formulas.nonzero()[0].tolist()]
     if not computed:
         return values, []
     model = Model(book, names=safe_names(book))

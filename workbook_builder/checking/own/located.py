@@ -75,10 +75,18 @@ class Located:
         return {named[block.area]: block for block in self.layout.blocks(Role.INPUT)}
 
     def input_places(self, key: str) -> list[Place]:
-        area = self.inputs[key].area
-        if area.size == 1:
-            return [self.names[key].corner]
-        return [self.alignment.place(place) for place in area.places()]
+        return self._input_places[key]
+
+    @cached_property
+    def _input_places(self) -> dict[str, list[Place]]:
+        places = {}
+        for key, block in self.inputs.items():
+            name, (rows, columns) = self.sheet_of(block), self.lines(block)
+            cells = [
+                Place(name, row, column) for row in rows.tolist() for column in columns.tolist()
+            ]
+            places[key] = cells if len(cells) > 1 else [self.names[key].corner]
+        return places
 
     def lines(self, block: Block) -> tuple[Ints, Ints]:
         """The rows and the columns that a block now stands in."""

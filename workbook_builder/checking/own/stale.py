@@ -22,7 +22,7 @@ def stale_results(
     for number, block in enumerate(today.blocks):
         if block.role is Role.FORMULA:
             _, saved = located.take(block)
-            differs = ~agree(block.values, saved, block.floor)
+            differs = ~agree(block.values, saved, block.floor, located.template.tolerance)
             differs[differs] = np.not_equal(saved[differs], np.array(None))
             if differs.any():
                 wrong[number] = differs
@@ -54,7 +54,9 @@ def _changes_today(located: Located, today: Case, fault: Suspect) -> bool:
     block, (_, top, left, bottom, right) = today.blocks[fault.block], fault.area
     rows = slice(top - block.area.top, bottom - block.area.top + 1)
     cells = rows, slice(left - block.area.left, right - block.area.left + 1)
-    return not agree(block.values[cells], located.take(block)[1][cells], block.floor).all()
+    return not agree(
+        block.values[cells], located.take(block)[1][cells], block.floor, located.template.tolerance
+    ).all()
 
 
 def _follows(
@@ -90,7 +92,7 @@ def _finding(located: Located, today: Case, number: int, place: Place, count: in
     formula, saved = located.book.cell(now)
     as_built = agree([value_at(located.blocks[number], place)], [saved]).all()
     for key, block in located.inputs.items() if as_built else ():
-        was, is_now = getattr(located.spec, key), getattr(today.spec, key)
+        was, is_now = located.spec.value(key), today.spec.value(key)
         if was != is_now and any(area.overlap(block.area) for area in reach(located, place.area)):
             message = f"{key} was changed, but {count:,} saved results were not. {_REMEDY}"
             return Finding.at(located.names[key], "stale", message, expected=was, found=is_now)

@@ -15,7 +15,7 @@ from workbook_builder.layout.address import letters
 from workbook_builder.xlsx.stored import Ints
 
 _WRONG_WHATEVER_THE_VALUE = frozenset(
-    {"pasted_value", "emptied", "constant", "lost_dollar", "range"}
+    {"pasted_value", "emptied", "constant", "lost_dollar", "range", "shifted"}
 )
 _WIDEST_TRIED_IN_FULL = 8
 
@@ -142,6 +142,9 @@ def strays(located: Located) -> list[Place]:
         if stored := located.book.sheets.get(moved.name):
             is_added = np.ones(len(stored.keys) + 1, bool)
             is_added[stored.find(moved.rows(sheet.rows), moved.columns(sheet.columns))] = False
+            for places in map(located.input_places, located.inputs):
+                if places[0].sheet == stored.name:
+                    is_added[stored.find(*list(zip(*places, strict=True))[1:])] = False
             if is_added[:-1].any():
                 added[name] = stored, is_added
     for block in located.layout.blocks(Role.FORMULA) if added else ():

@@ -26,7 +26,8 @@ def check_own(
 ) -> Report:
     report = Report(
         file=file,
-        basis=f"Compared with the {located.spec.template} template's oracle, to 1e-9.",
+        basis=f"Compared with the {located.spec.template} template's oracle, to "
+        f"{located.template.tolerance:.0e}.".replace("e-0", "e-"),
         engine=engine.name,
         oracle=True,
         formula_cells=located.layout.formula_cells,

@@ -6,6 +6,7 @@ from html import escape
 
 from workbook_builder.checking.report import Finding, Report
 from workbook_builder.checking.reports import text
+from workbook_builder.errors import printable
 
 _MOST_SHOWN = 500
 _TITLES = {"pass": "Pass", "fail": "Fail", "unverified": "Unverified"}
@@ -74,4 +75,4 @@ def _marked(formula: str, other: str | None) -> str:
 
 
 def _safe(words: str) -> str:
-    return escape(text.printable(words))
+    return escape(printable(words))

@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from workbook_builder.checking.report import Report
 from workbook_builder.checking.reports import text
+from workbook_builder.errors import printable
 
 _TAGS = {"fail": "failure", "unverified": "error"}
 
@@ -15,15 +16,15 @@ def as_junit(report: Report) -> bytes:
         "failures": str(statuses.count("fail")),
         "errors": str(statuses.count("unverified")),
     }
-    file, root = text.printable(report.file), Element("testsuites", counts)
+    file, root = printable(report.file), Element("testsuites", counts)
     suite = SubElement(root, "testsuite", counts, name=file)
     for finding in report.findings:
-        name = text.printable(text.location(finding) or finding.kind)
+        name = printable(text.location(finding) or finding.kind)
         case = SubElement(suite, "testcase", classname=file, name=name)
-        message = text.printable(finding.message)
+        message = printable(finding.message)
         outcome = SubElement(case, _TAGS[finding.status], message=message, type=finding.kind)
         lines = [text.headline(finding), *(f"{k}: {v}" for k, v in text.details(report, finding))]
-        outcome.text = "\n".join(map(text.printable, lines))
+        outcome.text = "\n".join(map(printable, lines))
     if not report.findings:
         SubElement(suite, "testcase", classname=file, name="workbook")
     SubElement(suite, "system-out").text = str(report)

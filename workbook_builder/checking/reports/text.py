@@ -1,24 +1,18 @@
 """A report in plain lines, for a terminal, a CI log or `git diff`."""
 
-import re
 from collections.abc import Iterator
 
 from workbook_builder.checking.report import Finding, Report
+from workbook_builder.errors import printable
 from workbook_builder.layout.address import sheet_prefix
 from workbook_builder.layout.numbers import as_shown
 
 _MOST_SHOWN = 25
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def as_text(report: Report) -> str:
     lines = _as_patch(report) if report.old_file else _as_list(report)
     return "\n".join(map(printable, lines))
-
-
-def printable(words: str) -> str:
-    """A cell's text must not steer the terminal, or start a line that CI reads as a command."""
-    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], words)
 
 
 def _as_list(report: Report) -> Iterator[str]:

@@ -37,7 +37,7 @@ def layout(spec: PaperSpec, picks: Picks) -> Layout:
     draft = Draft(units := Units.of(spec), picks)
     inputs = paper_inputs(draft, spec)
     new, tenured = (Customer(inputs.parameters, each) for each in valuations(spec))
-    horizon.require_finite(new.valuation)
+    horizon.require_finite(new.valuation.rate, spec.horizon)
 
     observed = cohort_table(draft, spec, inputs.parameters)
     cohort = Group(new, inputs.cohort_size, spec.grid_rows[0], spec.trials, inputs.seed)
@@ -74,7 +74,8 @@ def layout(spec: PaperSpec, picks: Picks) -> Layout:
     overview.given(f"{units.periods.title()} stayed beyond", WHOLE, inputs.survivor_periods)
     overview.answer("P(at most x survivors)", PROBABILITY, few_remain, _NORMAL)
     _group_answers(overview, "Those who remain", base, rlv.total, inputs.residual_questions)
-    return overview.finish(*filter(None, (clv.distribution, clv.total.chart)))
+    overview.show(*filter(None, (clv.distribution, clv.total.chart)))
+    return overview.finish()
 
 
 def _group_answers(
@@ -95,14 +96,7 @@ def _family(
 ) -> _Family:
     """The six sheets that lead from a kind of customer to the value of a group of them."""
     customer = group.customer
-    expected = expected_value(draft, customer, inputs.negligible_share)
-    if not spec.short_by_choice:
-        draft.check(
-            f"The horizon holds all but a negligible share of E({customer.value_name})",
-            f"{expected.is_lifetime}",
-            expected.is_lifetime.value,
-            "Build the workbook again with these inputs; it will choose a longer horizon.",
-        )
+    expected = expected_value(draft, customer, inputs.negligible_share, not spec.short_by_choice)
     lifetimes(draft, customer, expected.value)
     whole, cents = pivot(draft, customer, cents=False), pivot(draft, customer, cents=True)
     simulated = simulation(draft, group, whole, cents, inputs.in_cents)

@@ -1,9 +1,19 @@
 """One customer, new or already tenured, and the columns that the note's worksheets share."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from workbook_builder.layout import ABOVE, FRACTION, PARAMETER, Cell, Column, Sheet, Table
+from workbook_builder.layout import (
+    ABOVE,
+    FRACTION,
+    GENERAL,
+    PARAMETER,
+    Cell,
+    Column,
+    Panel,
+    Sheet,
+    Table,
+)
 from workbook_builder.oracle.value import Valuation
 from workbook_builder.sheets.inputs import PRECISE_RATE
 from workbook_builder.sheets.units import Units
@@ -12,23 +22,69 @@ HEADER_ROW = 6
 _POWER_NEVER_OVERFLOWS = 450
 
 
-class Parameters(NamedTuple):
+class Curve(Protocol):
+    """Where a sheet's r(t) comes from."""
+
+    def echo(self, panel: Panel) -> "Curve":
+        """Show it in two lines, and return the curve that reads those."""
+
+    def retention(self, t: Column) -> tuple[str, str]:
+        """The formula for r(t), and its call-out."""
+
+    def churn_floor(self, t: Cell) -> str:
+        """The formula for the oracle's `churn_floor`."""
+
+
+class BetaGeometricCurve(NamedTuple):
     gamma: Cell
     delta: Cell
+
+    def echo(self, panel: Panel) -> Curve:
+        gamma = panel.echo("gamma", PARAMETER, self.gamma)
+        return BetaGeometricCurve(gamma, panel.echo("delta", PARAMETER, self.delta))
+
+    def retention(self, t: Column) -> tuple[str, str]:
+        return (
+            f"({self.delta}+{t}-1)/({self.gamma}+{self.delta}+{t}-1)",
+            "The chance of renewing at t. It rises, because those most likely to leave go first.",
+        )
+
+    def churn_floor(self, t: Cell) -> str:
+        return f"MAX({self.gamma}-1,0)/({self.gamma}+{self.delta}+{t}-1)"
+
+
+class LinkedCurve(NamedTuple):
+    """A curve that another sheet works out."""
+
+    model: Cell
+    whose: str
+    rates: Column
+    floor: Cell
+
+    def echo(self, panel: Panel) -> Curve:
+        panel.echo("Model", GENERAL, self.model)
+        panel.note(self.whose[:24])
+        return self
+
+    def retention(self, t: Column) -> tuple[str, str]:
+        return self.rates.in_step, "The chance of renewing at t, by the chosen model."
+
+    def churn_floor(self, t: Cell) -> str:
+        return f"{self.floor}"
+
+
+class Parameters(NamedTuple):
+    curve: Curve
     rate: Cell
     cash_flow: Cell
 
     def echo(self, sheet: Sheet, units: Units) -> "Parameters":
         """Repeat them in B1:B4, where the note's formulas look for them."""
-        labels = ("gamma", "delta", "d", "Net CF")
-        numbers = (PARAMETER, PARAMETER, PRECISE_RATE, units.money)
-        panel = sheet.panel("A1")
-        sheet.frozen = (HEADER_ROW, 0)
+        panel, sheet.frozen = sheet.panel("A1"), (HEADER_ROW, 0)
         return Parameters(
-            *(
-                panel.line(label, number, f"{cell}", cell.value)
-                for label, number, cell in zip(labels, numbers, self, strict=True)
-            )
+            self.curve.echo(panel),
+            panel.echo("d", PRECISE_RATE, self.rate),
+            panel.echo("Net CF", units.money, self.cash_flow),
         )
 
 
@@ -61,20 +117,14 @@ class Customer:
         """One for each t, from 0."""
         return self.valuation.last_t + 1
 
-    def retention(self, table: Table, t: Column, local: Parameters, named: bool = False) -> Column:
-        gamma, delta = local.gamma, local.delta
-        return table.column(
-            "r(t)",
-            FRACTION,
-            f"({delta}+{t}-1)/({gamma}+{delta}+{t}-1)",
-            self.valuation.retention,
-            skip=1,
-            name="retention" if named else None,
-            note="The chance of renewing at t. It rises, because those most likely to leave go "
-            "first.",
-        )
+    def retention(
+        self, table: Table, t: Column, local: Parameters, name: str | None = None
+    ) -> Column:
+        formula, note = local.curve.retention(t)
+        rates = self.valuation.retention
+        return table.column("r(t)", FRACTION, formula, rates, skip=1, name=name, note=note)
 
-    def survival(self, table: Table, retention: Column, named: bool = False) -> Column:
+    def survival(self, table: Table, retention: Column, name: str | None = None) -> Column:
         return table.column(
             "S(t)" if self.is_new else f"S(t | T>{self.valuation.renewals})",
             FRACTION,
@@ -82,11 +132,13 @@ class Customer:
             self.valuation.survival,
             skip=self.valuation.first_t,
             first=1 if self.is_new else f"{retention}",
-            name="survival" if named else None,
+            name=name,
             note="To be a customer after t, be one after t - 1 and renew.",
         )
 
-    def discount(self, table: Table, t: Column, local: Parameters, named: bool = False) -> Column:
+    def discount(
+        self, table: Table, t: Column, local: Parameters, name: str | None = None
+    ) -> Column:
         first_t = self.valuation.first_t
         elapsed = f"{t}" if self.is_new else f"({t}-{t.cell(first_t)})"
         by_power = self.valuation.horizon <= _POWER_NEVER_OVERFLOWS
@@ -97,6 +149,6 @@ class Customer:
             self.valuation.discount,
             skip=first_t,
             first=None if by_power else 1,
-            name="discount_factor" if named else None,
+            name=name,
             note="What 1 received at t is worth at the first payment.",
         )

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from math import isinf
 
 from workbook_builder.layout import FRACTION, GENERAL, Cell, Column, Panel, quoted
-from workbook_builder.oracle.retention import BetaGeometric
 from workbook_builder.sheets.draft import Draft
 from workbook_builder.sheets.paper import horizon
 from workbook_builder.sheets.paper.customer import Customer, Parameters
 
 SMALL_SHARE = "0.0000%"
 UNBOUNDED = "unbounded"
+_SERIES = ("retention", "survival", "discount_factor")
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,9 @@ class ExpectedValue:
     discount: Column
 
 
-def expected_value(draft: Draft, customer: Customer, tolerance: Cell) -> ExpectedValue:
+def expected_value(
+    draft: Draft, customer: Customer, tolerance: Cell, must_be_lifetime: bool
+) -> ExpectedValue:
     name, valuation, units = f"E({customer.value_name})", customer.valuation, draft.units
     sheet = draft.sheet(f"Calculating {name}", f"The expected value of {customer.who}.")
     local = customer.parameters.echo(sheet, units)
@@ -31,30 +33,38 @@ def expected_value(draft: Draft, customer: Customer, tolerance: Cell) -> Expecte
     table = sheet.table("A6", customer.rows)
     table.index(units.period.title(), start=1)
     t = table.index("t", start=0)
-    retention = customer.retention(table, t, local, named=customer.is_new)
+    names = [draft.name(each) if customer.is_new else None for each in _SERIES]
+    retention = customer.retention(table, t, local, names[0])
     table.skip(0 if customer.is_new else 1)
-    survival = customer.survival(table, retention, named=customer.is_new)
+    survival = customer.survival(table, retention, names[1])[:]
     table.skip(1 if customer.is_new else 0)
-    discount = customer.discount(table, t, local, named=customer.is_new)
+    discount = customer.discount(table, t, local, names[2])[:]
 
     value = sheet.cell(
         "F1",
         units.money,
         f"{local.cash_flow}*SUMPRODUCT({survival.all},{discount.all})",
         valuation.expected,
-        name=f"expected_{customer.value_name.lower()}",
+        name=draft.name(f"expected_{customer.value_name.lower()}"),
         look="result",
         note="Each payment, times the chance that it is made, times its discount factor.",
     )
 
     side = sheet.panel("H1")
     side.title(f"The expected value of {customer.who}")
-    side.note(f"The note's Figure {2 if customer.is_new else 8}. S(t) is P(T > t).")
+    side.note(f"As Fader and Hardie's Figure {2 if customer.is_new else 8}. S(t) is P(T > t).")
     side = sheet.panel("H6")
     churn, is_lifetime = _beyond(side, customer, local, t, survival, discount, tolerance)
     side.skip()
     side.call_outs()
 
+    if must_be_lifetime:
+        draft.check(
+            f"The horizon holds all but a negligible share of {name}",
+            f"{is_lifetime}",
+            is_lifetime.value,
+            "Build the workbook again with these inputs; it will choose a longer horizon.",
+        )
     short = f"{valuation.horizon}-{units.period} value"
     sheet.cell(
         "E1",
@@ -76,13 +86,12 @@ def _beyond(
     tolerance: Cell,
 ) -> tuple[Cell, Cell]:
     valuation, rate = customer.valuation, f"{local.rate}"
-    assert isinstance(valuation.model, BetaGeometric)
     panel.heading("Beyond the horizon", "Value")
     churn = panel.line(
-        "Harmonic mean churn of those left",
+        "Churn of those left, at least",
         FRACTION,
-        horizon.harmonic_churn(local, f"{t.last}"),
-        valuation.model.harmonic_churn(valuation.last_t),
+        local.curve.churn_floor(t.last),
+        valuation.model.churn_floor(valuation.last_t),
     )
     rest = horizon.payments_left_out(f"{survival.last}*{discount.last}", rate, f"{churn}")
     missing = panel.line(
@@ -90,7 +99,7 @@ def _beyond(
         "0.000000",
         f"IF({horizon.is_bounded(rate, f'{churn}')},{rest},{quoted(UNBOUNDED)})",
         UNBOUNDED if isinf(valuation.payments_left_out) else valuation.payments_left_out,
-        note="A geometric series at the harmonic mean of churn, which never understates the rest.",
+        note="A geometric series, at a churn low enough never to understate the rest.",
     )
     counted = f"SUMPRODUCT({survival.all},{discount.all})"
     share = panel.line(

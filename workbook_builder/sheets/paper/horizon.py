@@ -6,7 +6,6 @@ from math import isinf, log10
 
 from workbook_builder.errors import InputError
 from workbook_builder.oracle.value import NEGLIGIBLE_SHARE, Valuation
-from workbook_builder.sheets.paper.customer import Parameters
 from workbook_builder.spec.base import MAX_HORIZON
 
 USUAL = 200
@@ -36,18 +35,14 @@ def lifetime_horizon(valuations: Sequence[Valuation]) -> int:
     )
 
 
-def require_finite(valuation: Valuation) -> None:
-    growth = -log10(1 + valuation.rate)
-    if growth * valuation.horizon > _LARGEST_POWER_OF_TEN:
+def require_finite(rate: float, periods: int) -> None:
+    growth = -log10(1 + rate)
+    if growth * periods > _LARGEST_POWER_OF_TEN:
         raise InputError(
-            f"With growth this far above the discount rate, values overflow within "
-            f"{valuation.horizon:,} periods. Lower growth_rate, or set a horizon of at most "
-            f"{int(_LARGEST_POWER_OF_TEN / growth):,}."
+            f"With growth this far above the discount rate, values overflow within {periods:,} "
+            "periods. Lower growth_rate, or set a horizon under "
+            f"{_LARGEST_POWER_OF_TEN / growth:,.0f}."
         )
-
-
-def harmonic_churn(local: Parameters, t: str) -> str:
-    return f"MAX({local.gamma}-1,0)/({local.gamma}+{local.delta}+{t}-1)"
 
 
 def is_bounded(rate: str, churn: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from workbook_builder.layout import GENERAL, PARAMETER, WHOLE, Cell
 from workbook_builder.sheets.draft import Draft
 from workbook_builder.sheets.inputs import InputsSheet, Money, horizon_inputs, money_inputs
-from workbook_builder.sheets.paper.customer import Parameters
+from workbook_builder.sheets.paper.customer import BetaGeometricCurve, Parameters
 from workbook_builder.sheets.paper.group_value import Questions
 from workbook_builder.sheets.paper.simulation import Seed
 from workbook_builder.spec.paper import PaperSpec
@@ -55,27 +55,11 @@ def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
         inputs.live("residual_below", "Bound", total, "For P(RCoV < bound)"),
     )
 
-    negligible_share = horizon_inputs(inputs, spec)
+    _, negligible_share = horizon_inputs(inputs, spec)
     inputs.fixed("renewals", "Renewals", spec.renewals, "Made by the customers who remain", WHOLE)
-    inputs.fixed("trials", "Trials", spec.trials, "Simulated cohorts", WHOLE)
-    seed = None if spec.seed is None or not spec.trials else Seed.on(inputs, spec.seed)
-    small = inputs.fixed(
-        "small_cash_flow",
-        "Small cash flow",
-        _CENTS_BELOW,
-        "Below this, whole amounts are too coarse for a group's value",
-        units.money,
-    )
-    in_cents = inputs.derived(
-        "in_cents",
-        "Groups use sheets (III)",
-        GENERAL,
-        f"ABS({money.cash_flow})<{small}",
-        abs(spec.net_cash_flow) < _CENTS_BELOW,
-        "Otherwise they use sheets (II), as the note does",
-    )
+    seed, in_cents = simulation_inputs(inputs, spec.trials, spec.seed, money.cash_flow)
     return PaperInputs(
-        Parameters(gamma, delta, money.rate, money.cash_flow),
+        Parameters(BetaGeometricCurve(gamma, delta), money.rate, money.cash_flow),
         money,
         cohort_size,
         cohort_questions,
@@ -87,3 +71,27 @@ def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
         seed,
         in_cents,
     )
+
+
+def simulation_inputs(
+    inputs: InputsSheet, trials: int, seed: int | None, cash_flow: Cell
+) -> tuple[Seed | None, Cell]:
+    """The seed, and whether groups are simulated to the cent."""
+    inputs.fixed("trials", "Trials", trials, "Simulated cohorts", WHOLE)
+    keys = None if seed is None or not trials else Seed.on(inputs, seed)
+    small = inputs.fixed(
+        "small_cash_flow",
+        "Small cash flow",
+        _CENTS_BELOW,
+        "Below this, whole amounts are too coarse for a group's value",
+        inputs.draft.units.money,
+    )
+    in_cents = inputs.derived(
+        "in_cents",
+        "Groups use sheets (III)",
+        GENERAL,
+        f"ABS({cash_flow})<{small}",
+        abs(cash_flow.value) < _CENTS_BELOW,
+        "Otherwise they use sheets (II), as the note does",
+    )
+    return keys, in_cents

@@ -14,12 +14,23 @@ class Lifetimes:
     """Rows of the table above the shortest lifetime."""
     value: Column
     probability: Column
-    """One row shorter than `value`: the longest lifetime has no probability of its own."""
-    beyond_horizon: Cell
+    lifetime: Column
+    survival: Column
+    discount: Column
+    cash_flow: Cell
+
+    @property
+    def beyond_horizon(self) -> Cell:
+        return self.survival.last
 
 
-def lifetime_columns(draft: Draft, sheet: Sheet, customer: Customer) -> Lifetimes:
-    """Columns A to H, with which the sheets (I), (II) and (III) all begin."""
+def lifetime_columns(
+    draft: Draft, sheet: Sheet, customer: Customer, *, with_tail: bool = False
+) -> Lifetimes:
+    """Columns A to H, with which the sheets (I), (II) and (III) all begin.
+
+    The note leaves the last probability out; `with_tail` gives it all who reach the horizon.
+    """
     valuation, local = customer.valuation, customer.parameters.echo(sheet, draft.units)
     table = sheet.table("A6", customer.rows)
     t = table.index("t", start=0)
@@ -29,7 +40,7 @@ def lifetime_columns(draft: Draft, sheet: Sheet, customer: Customer) -> Lifetime
 
     first_row = valuation.renewals or 0
     lifetime = "Lifetime" if customer.is_new else "RL"
-    table.index(lifetime, start=int(customer.is_new), skip=first_row)
+    lengths = table.index(lifetime, start=int(customer.is_new), skip=first_row)
     value = table.column(
         customer.value_name,
         draft.units.money,
@@ -43,12 +54,15 @@ def lifetime_columns(draft: Draft, sheet: Sheet, customer: Customer) -> Lifetime
         f"P({lifetime})",
         FRACTION,
         f"{survival}-{survival.below}",
-        valuation.probabilities[:-1],
+        valuation.probabilities[: None if with_tail else -1],
         skip=first_row,
+        last=f"{survival}" if with_tail else None,
         first=None if customer.is_new else f"1-{survival.below}",
         note="Those who make this payment, less those who also make the next.",
     )
-    return Lifetimes(table, first_row, value, probability, survival.last)
+    return Lifetimes(
+        table, first_row, value, probability, lengths, survival, discount, local.cash_flow
+    )
 
 
 def lifetimes(draft: Draft, customer: Customer, expected: Cell) -> None:

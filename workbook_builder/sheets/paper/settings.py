@@ -19,7 +19,7 @@ _SURVIVOR_PERIODS = 3
 def valuations(spec: PaperSpec) -> tuple[Valuation, Valuation]:
     """Of a new customer, and of one who remains."""
     model = BetaGeometric(spec.bg_gamma, spec.bg_delta)
-    new = Valuation(model, spec.net_cash_flow, effective_period_rate(spec), spec.horizon)
+    new = Valuation(model, spec.cash_flow, effective_period_rate(spec), spec.horizon)
     return new, replace(new, renewals=spec.renewals)
 
 
@@ -27,7 +27,7 @@ def complete(given: Mapping[str, Any]) -> PaperSpec:
     rows = (given["cohort_size"], given["survivors"]) if given["trials"] else (0, 0)
     spec = PaperSpec(**{**given, "survivor_periods": 1}, grid_rows=rows)
     if "horizon" in given:
-        horizon.require_finite(valuations(spec)[0])
+        horizon.require_finite(effective_period_rate(spec), spec.horizon)
         spec = replace(spec, short_by_choice=not all(v.is_lifetime for v in valuations(spec)))
     else:
         spec = replace(spec, horizon=horizon.lifetime_horizon(valuations(spec)))

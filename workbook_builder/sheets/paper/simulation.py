@@ -31,7 +31,6 @@ from workbook_builder.sheets.paper.customer import Customer
 from workbook_builder.sheets.paper.pivot import Pivot
 
 _TOP, _LEFT = 6, 6
-_TOTALS_ROW, _KEYS_ROW, _TRIALS_ROW = 3, 4, 5
 
 
 @dataclass(frozen=True)
@@ -159,8 +158,8 @@ def _grid(
         picks = one.pick(uniforms.uniforms(*keys))
     draws = one.values[picks]
 
-    numbers = _across(area, _TRIALS_ROW, np.arange(1.0, group.trials + 1))
-    sheet.add(numbers.area, Role.CONSTANT, '"Trial "0', numbers.values, look="header")
+    counting = np.arange(1, group.trials + 1)
+    numbers = sheet.across(sheet.place("F5"), Role.CONSTANT, '"Trial "0', counting, look="header")
     if seed:
         customers, uniform = _seeded(sheet, area, seed, *keys)
     else:
@@ -176,10 +175,11 @@ def _grid(
         sampling=Sampling(one.values, one.lower_edges, picks, volatile=seed is None),
         note="One customer: a number between 0 and 1 picks the value in whose stretch it falls.",
     )
-    totals = _across(area, _TOTALS_ROW, draws.sum(axis=0))
-    sheet.text(f"E{_TOTALS_ROW}", name)
-    formula = f"SUM({Grid(area, draws)})"
-    sheet.add(totals.area, Role.FORMULA, money, totals.values, formula, label=name, look="result")
+    sheet.text("E3", name)
+    sums, formula = draws.sum(axis=0), f"SUM({Grid(area, draws)})"
+    totals = sheet.across(
+        sheet.place("F3"), Role.FORMULA, money, sums, formula, label=name, look="result"
+    )
 
     fits = f"{group.size}=COUNT({customers.all})"
     applies = sheet.cell("E2", VERDICT, fits, group.size.value == group.grid_rows)
@@ -211,21 +211,12 @@ def _seeded(
         first=float(customer_keys[0]),
         look="helper",
     )
-    trials = _across(grid, _KEYS_ROW, trial_keys)
-    sheet.text(f"E{_KEYS_ROW}", "Trial key")
-    sheet.add(trials.area.corner.area, Role.CONSTANT, INDEX, trial_keys[0], look="helper")
-    sheet.add(
-        trials.area._replace(left=grid.left + 1),
-        Role.FORMULA,
-        INDEX,
-        trial_keys[1:],
-        f"MOD({LEFT}*{seed.trial_multiplier},{seed.trial_modulus})",
-        label="Trial key",
-        look="helper",
+    first = sheet.panel("E4").given("Trial key", Role.CONSTANT, INDEX, trial_keys[0], look="helper")
+    formula = f"MOD({LEFT}*{seed.trial_multiplier},{seed.trial_modulus})"
+    rest = first.place.moved(right=1)
+    sheet.across(
+        rest, Role.FORMULA, INDEX, trial_keys[1:], formula, label="Trial key", look="helper"
     )
+    trials = Row(grid._replace(top=first.place.row, bottom=first.place.row), trial_keys)
     modulus = seed.trial_modulus
     return customers, f"MOD({customers.pinned}*{trials},{modulus})/{modulus}"
-
-
-def _across(grid: Area, row: int, values: Floats) -> Row:
-    return Row(grid._replace(top=row, bottom=row), values)

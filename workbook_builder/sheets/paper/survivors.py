@@ -17,10 +17,10 @@ from workbook_builder.layout import (
 )
 from workbook_builder.oracle.cohort import Normal, binomial_pmf
 from workbook_builder.oracle.rounding import settled
-from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.draft import Draft, only_if
 from workbook_builder.sheets.paper.customer import Customer
 from workbook_builder.sheets.paper.expected_value import ExpectedValue
-from workbook_builder.sheets.paper.totals import PROBABILITY, only_if
+from workbook_builder.sheets.paper.totals import PROBABILITY
 
 _STEPS = 160
 _SPAN_IN_SD = 10

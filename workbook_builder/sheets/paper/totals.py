@@ -6,18 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from workbook_builder.layout import Cell, Column, Values, quoted, where
+from workbook_builder.layout import Cell, Column, Values
 from workbook_builder.oracle.cohort import Normal
-from workbook_builder.sheets.draft import NOT_AVAILABLE
+from workbook_builder.sheets.draft import only_if
 
 PROBABILITY = "0.000"
-
-
-def only_if(condition: Cell, formula: str, expected: ArrayLike) -> tuple[str, Any]:
-    """A formula and its result that read n/a while `condition` is false."""
-    values = where(condition.value, np.asarray(expected, dtype=float), NOT_AVAILABLE)
-    guarded = f"IF({condition},{formula},{quoted(NOT_AVAILABLE)})"
-    return guarded, values if values.ndim else values.item()
 
 
 @dataclass(frozen=True)

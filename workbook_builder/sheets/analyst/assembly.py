@@ -1,0 +1,87 @@
+"""The analyst's workbook: the whole business, then each segment."""
+
+import re
+from dataclasses import replace
+
+from workbook_builder.layout import Layout
+from workbook_builder.sheets.analyst.inputs import AnalystInputs, analyst_inputs
+from workbook_builder.sheets.analyst.segments import compare_segments
+from workbook_builder.sheets.analyst.study import Study, study
+from workbook_builder.sheets.analyst.summary import assumptions, summarise
+from workbook_builder.sheets.data import data_sheet
+from workbook_builder.sheets.draft import Draft, Picks
+from workbook_builder.sheets.overview import Overview, Summary
+from workbook_builder.sheets.paper.group_value import group_value
+from workbook_builder.sheets.paper.pivot import pivot
+from workbook_builder.sheets.paper.simulation import Group, simulation
+from workbook_builder.sheets.risk_table import risk_table, together
+from workbook_builder.sheets.units import Units
+from workbook_builder.spec.analyst import AnalystSpec
+
+_TOTALS_COLUMN = "P"
+_NOT_IN_A_SHEET_NAME = re.compile(r"[\[\]:*?/\\'\"!\x00-\x1f\U00010000-\U0010ffff]|_x")
+
+
+def layout(spec: AnalystSpec, picks: Picks) -> Layout:
+    draft = Draft(units := Units.of(spec), picks)
+    inputs = analyst_inputs(draft, spec)
+    comparison = (
+        draft.sheet("Segments", "Every segment's answers, side by side.") if spec.segments else None
+    )
+
+    # Each segment's sheets are kept apart, to stand together after the whole business's.
+    drafts = [replace(draft, segment=each, sheets=[]) for each in enumerate(spec.segments, 1)]
+    pages = [
+        each.sheet(_page_name(name), "") for each, name in zip(drafts, spec.segments, strict=True)
+    ]
+    tables = [data_sheet(each, spec, spec.room) for each in drafts]
+    risks = [
+        risk_table(each, data, spec.counted, _TOTALS_COLUMN)
+        for each, data in zip(drafts, tables, strict=True)
+    ]
+    data = together(risks) if risks else data_sheet(draft, spec, spec.room)
+    whole = study(
+        draft, spec, inputs, risk_table(draft, data, spec.counted, _TOTALS_COLUMN), data.cohorts
+    )
+    _simulate(draft, spec, inputs, whole)
+    source = draft.sheet("Source", "How the data was read when the workbook was built.").panel("A1")
+    source.title("How the data was read")
+    for line in spec.source:
+        source.note(line, width=120)
+
+    parts = []
+    for each, sheet, own, risk in zip(drafts, pages, tables, risks, strict=True):
+        studied = study(each, spec, inputs, risk, own.cohorts, whole)
+        page = Summary(sheet, each.title("Segment"), "Its own sheets follow this one.")
+        parts.append((sheet, studied, summarise(each, page, inputs, studied)))
+        assumptions(each, page, inputs, studied)
+
+    subtitle = spec.source[0] if spec.source else ""
+    overview = Overview(draft, "What your customers are worth", subtitle[:130])
+    summarise(draft, overview, inputs, whole)
+    if comparison:
+        total = compare_segments(draft, comparison, spec.segments, parts)
+        money = units.money_near(total.value / 100)
+        overview.answer(
+            "Residual value, segment by segment",
+            money,
+            total,
+            "Each on its own curve and cash flow",
+        )
+    assumptions(draft, overview, inputs, whole)
+    draft.sheets += [sheet for each in drafts for sheet in each.sheets]
+    return overview.finish()
+
+
+def _page_name(segment: str) -> str:
+    """In brackets, so that a segment called Data or Fit cannot take another sheet's name."""
+    return f"({_NOT_IN_A_SHEET_NAME.sub(' ', segment)[:24].strip()})"
+
+
+def _simulate(draft: Draft, spec: AnalystSpec, inputs: AnalystInputs, whole: Study) -> None:
+    if inputs.simulation:
+        (seed, in_cents), customer = inputs.simulation, whole.customer
+        group = Group(customer, inputs.cohort_size, spec.grid_rows, spec.trials, seed)
+        pivots = pivot(draft, customer, cents=False), pivot(draft, customer, cents=True)
+        simulated = simulation(draft, group, *pivots, in_cents)
+        group_value(draft, group, simulated, pivots, in_cents, inputs.questions)

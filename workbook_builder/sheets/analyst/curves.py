@@ -1,0 +1,113 @@
+"""The Curves sheet: every model carried out to the horizon, and the one that is chosen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbook_builder.layout import ABOVE, FRACTION, Cell, Column
+from workbook_builder.oracle.retention import Projected, survival
+from workbook_builder.oracle.value import discount_factors
+from workbook_builder.sheets.analyst.estimates import Estimated
+from workbook_builder.sheets.analyst.rates import SHORT_NAMES, model_rates
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.risk_table import RiskTable
+
+
+@dataclass(frozen=True)
+class Curves:
+    t: Column
+    discount: Column
+    by_model: list[Column]
+    """Each model's S(t)."""
+    retention: Column
+    survival: Column
+    discounted: Column
+    churn_floor: Cell
+
+    @property
+    def model(self) -> Projected:
+        return Projected(self.retention.values, self.churn_floor.value)
+
+
+def curves(
+    draft: Draft,
+    risk: RiskTable,
+    estimated: Estimated,
+    choice: Cell,
+    rate: Cell,
+    horizon: int,
+    fallback: Curves | None,
+) -> Curves:
+    """A segment in which nobody has left takes the `fallback`: the whole business's curve."""
+    sheet = draft.sheet("Curves", "Each model's r(t) and S(t), out to the horizon.")
+    top = sheet.panel("A1")
+    top.title(draft.title("Each model, out to the horizon"))
+    top.note(
+        "BG is the beta-geometric, KM Kaplan-Meier, BdW the beta-discrete-Weibull, and LS the "
+        "beta-geometric by least squares.",
+        width=200,
+    )
+    top.note(
+        "S(t) is P(T > t). The rows run past the horizon, so that long-standing customers get all "
+        "of it too.",
+        width=200,
+    )
+    sheet.frozen = (6, 1)
+
+    fitted = estimated.whole
+    table = sheet.table("A6", horizon + len(risk.t.values))
+    t = table.index("t", start=0)
+    rates = [
+        table.column(f"r(t), {name}", FRACTION, each.formula, each.values, skip=1)
+        for name, each in zip(SHORT_NAMES, list(model_rates(table, t, fitted, risk)), strict=True)
+    ]
+    table.skip()
+    by_model = [
+        table.column(f"S(t), {name}", FRACTION, f"{ABOVE}*{r}", survival(r.values), first=1)
+        for name, r in zip(SHORT_NAMES, rates, strict=True)
+    ]
+    table.skip()
+
+    chosen, can_fit = choice.value - 1, estimated.can_fit
+    formula, values = f"CHOOSE({choice},{','.join(f'{r}' for r in rates)})", rates[chosen].values
+    last, fit = t.cell(horizon - 1), fitted.fit
+    floors = [
+        (f"MAX(1-{fit.b},0)/({fit.a}+{fit.b}*({last}-1))", fit.model.churn_floor(horizon - 1)),
+        (f"1-{fitted.constant}", 1 - fitted.constant.value),
+        (
+            f"IF({last}<{risk.periods},0,1-{fitted.tail})",
+            (last.value >= risk.periods.value) * (1 - fitted.tail.value),
+        ),
+        ("0", 0.0),
+        ("0", 0.0),
+    ]
+    floor, lowest = f"CHOOSE({choice},{','.join(each for each, _ in floors)})", floors[chosen][1]
+    if fallback:
+        formula = f"IF({can_fit},{formula},{fallback.retention.in_step})"
+        floor = f"IF({can_fit},{floor},{fallback.churn_floor})"
+        if not can_fit.value:
+            values, lowest = fallback.retention.values, fallback.churn_floor.value
+    retention = table.column(
+        "r(t), chosen",
+        FRACTION,
+        formula,
+        values,
+        skip=1,
+        note="The model that is chosen on Inputs.",
+    )
+    staying = table.column(
+        "S(t), chosen", FRACTION, f"{ABOVE}*{retention}", survival(values), first=1
+    )
+    factors = discount_factors(rate.value, table.rows)
+    discount = table.column("disc.", FRACTION, f"{ABOVE}/(1+{rate})", factors, first=1)
+    discounted = table.column(
+        "S(t) times disc.", FRACTION, f"{staying}*{discount}", np.multiply(staying.values, factors)
+    )
+
+    table.skip()
+    side = sheet.panel(table.next_header)
+    side.heading("Beyond the horizon", "Value")
+    churn_floor = side.line("Churn of those left, at least", FRACTION, floor, lowest)
+    side.skip()
+    side.call_outs()
+    return Curves(t, discount, by_model, retention, staying, discounted, churn_floor)

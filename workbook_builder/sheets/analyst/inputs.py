@@ -1,0 +1,131 @@
+"""The `analyst` template's Inputs sheet."""
+
+from dataclasses import dataclass, replace
+
+from workbook_builder.layout import INDEX, WHOLE, Cell, Limits, quoted
+from workbook_builder.sheets.analyst.sensitivity import CHANGE, Steps
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.inputs import InputsSheet, Money, horizon_inputs, money_inputs
+from workbook_builder.sheets.paper.group_value import Questions
+from workbook_builder.sheets.paper.inputs import simulation_inputs
+from workbook_builder.sheets.paper.simulation import Seed
+from workbook_builder.spec.analyst import MODELS, OWN_CASH_FLOW, AnalystSpec
+from workbook_builder.spec.base import MONEY
+
+
+@dataclass(frozen=True)
+class AnalystInputs:
+    money: Money
+    segment_money: list[Money]
+    acquisition_cost: Cell
+    model: Cell
+    model_number: Cell
+    held_out_periods: Cell
+    tail_periods: Cell
+    renewals: Cell
+    cohort_size: Cell
+    questions: Questions
+    steps: Steps
+    horizon: Cell
+    negligible_share: Cell
+    simulation: tuple[Seed | None, Cell] | None
+    assumed: dict[str, Cell]
+
+
+def analyst_inputs(draft: Draft, spec: AnalystSpec) -> AnalystInputs:
+    inputs, units = InputsSheet(draft, spec), draft.units
+    money = money_inputs(inputs, spec)
+    cost = inputs.live("acquisition_cost", "Cost to win a customer", units.money, "Paid once")
+    segment_money = _segment_money(inputs, spec, money)
+
+    inputs.section("Retention")
+    model = inputs.choice(
+        "model", "Model", MODELS, "Drives every value; the Models sheet compares them"
+    )
+    listed = "{" + ",".join(map(quoted, MODELS)) + "}"
+    number = inputs.derived(
+        "model_number",
+        "Its number",
+        INDEX,
+        f"MATCH({model},{listed},0)",
+        MODELS.index(spec.model) + 1,
+        "In the list",
+    )
+    last = f"The last {units.periods}"
+    held_out = inputs.live(
+        "held_out_periods", "Held out", WHOLE, f"{last}, on which forecasts are scored"
+    )
+    tail = inputs.live(
+        "tail_periods", "Kaplan-Meier's tail", WHOLE, f"{last}, whose retention goes on for ever"
+    )
+    renewals = inputs.live(
+        "renewals", "Renewals made", WHOLE, "The tenure for E(RLV)", at_most=spec.room.periods
+    )
+
+    inputs.section("A new cohort")
+    size = inputs.live("cohort_size", "Size", WHOLE, "Customers")
+    total = units.money_near(spec.cohort_high - spec.cohort_low)
+    questions = Questions(*inputs.bounds("cohort", total, "For P(low ≤ the cohort's value ≤ high)"))
+
+    inputs.section("Sensitivity")
+    steps = Steps(
+        inputs.series(
+            "discount_steps", "Discount rate", "+0.0%;-0.0%;0.0%", "Points added to the yearly rate"
+        ),
+        inputs.series("churn_steps", "Churn", CHANGE, "Changes in the hazard"),
+        inputs.series("cash_flow_steps", "Cash flow", CHANGE, "Changes in the cash flow"),
+    )
+
+    horizon, negligible_share = horizon_inputs(inputs, spec)
+    simulation = (
+        simulation_inputs(inputs, spec.trials, spec.seed, money.cash_flow) if spec.trials else None
+    )
+    assumed = {
+        key: inputs.fixed(
+            f"assumed_{key}", f"Assumed {key.replace('_', ' ')}", value, "Was not given"
+        )
+        for key, value in spec.assumed.items()
+    }
+    return AnalystInputs(
+        money,
+        segment_money,
+        cost,
+        model,
+        number,
+        held_out,
+        tail,
+        renewals,
+        size,
+        questions,
+        steps,
+        horizon,
+        negligible_share,
+        simulation,
+        assumed,
+    )
+
+
+def _segment_money(inputs: InputsSheet, spec: AnalystSpec, money: Money) -> list[Money]:
+    if spec.segments:
+        inputs.section("Each segment's net cash flow")
+    number_format, each = inputs.draft.units.money, []
+    for number, name in enumerate(spec.segments, 1):
+        limits = Limits(MONEY.low, MONEY.high, whole=False)
+        own = inputs.optional(
+            f"{OWN_CASH_FLOW}{number}",
+            f"{number}. {name}",
+            number_format,
+            limits,
+            "Empty: as above",
+        )
+        net = money.net_cash_flow.value if own.value is None else own.value
+        cash_flow = inputs.derived(
+            f"cash_flow_{number}",
+            "after retention spend",
+            number_format,
+            f'IF({own}="",{money.net_cash_flow},{own})-{money.retention_spend}',
+            net - money.retention_spend.value,
+            "What its sheets value",
+        )
+        each.append(replace(money, cash_flow=cash_flow))
+    return each

@@ -1,0 +1,141 @@
+"""The one-page summary, of the whole business or of a segment."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbook_builder.layout import GENERAL, PERCENT, RATE, WHOLE, Cell, quoted
+from workbook_builder.sheets.analyst.inputs import AnalystInputs
+from workbook_builder.sheets.analyst.study import Study
+from workbook_builder.sheets.draft import Draft, only_if
+from workbook_builder.sheets.inputs import PRECISE_RATE
+from workbook_builder.sheets.overview import Summary
+
+NEVER = "never"
+_ASSUMED = "ASSUMED: enter your own on Inputs"
+
+
+@dataclass(frozen=True)
+class Answers:
+    payback: Cell
+    extrapolated: Cell
+
+
+def summarise(draft: Draft, page: Summary, inputs: AnalystInputs, study: Study) -> Answers:
+    units, value, base = draft.units, study.expected.value, study.base
+    valuation, so_far, cost = study.customer.valuation, study.spread.so_far, inputs.acquisition_cost
+    page.section("One new customer")
+    page.answer_if(
+        study.expected.is_lifetime,
+        (
+            "Expected lifetime value, E(CLV)",
+            f"Expected value over {valuation.horizon:,} {units.periods} only",
+        ),
+        units.money,
+        value,
+        "Discounted, before the cost of winning them",
+    )
+    page.worked(
+        "The most that is worth paying",
+        units.money,
+        f"MAX(0,{value})",
+        max(0.0, value.value),
+        "Pay more than this to win one, and you lose money",
+    )
+    paid = np.flatnonzero(so_far.values >= cost.value)
+    payback = page.worked(
+        f"Payback, in {units.periods}",
+        WHOLE,
+        f"IF(MAX({so_far.all})>={cost},SUMPRODUCT(--({so_far.all}<{cost}))+1,{quoted(NEVER)})",
+        int(paid[0]) + 1 if len(paid) else NEVER,
+        "Payments until the expected value covers that cost",
+        name=draft.name("payback_periods"),
+    )
+    risk, curve = study.risk, study.expected
+    payments = f"{curve.survival.all},{curve.discount.all}"
+    weights = valuation.survival * valuation.discount
+    extrapolated = page.worked(
+        "Share of the value that is extrapolated",
+        PERCENT,
+        f"SUMPRODUCT(--({curve.t.all}>{risk.periods}),{payments})/SUMPRODUCT({payments})",
+        weights[risk.periods.value + 1 :].sum() / weights.sum(),
+        "It comes after the last renewal in the data",
+    )
+    cash_flow, can_fit = study.money.cash_flow, study.estimated.can_fit
+    rule = cash_flow.value / (risk.churn.value or 1)
+    shortcut = page.worked(
+        "“Cash flow / churn” would say",
+        units.money,
+        *only_if(can_fit, f"{cash_flow}/{risk.churn}", rule),
+        "It ignores discounting, and that churn changes",
+    )
+    page.worked(
+        "E(CLV) less that",
+        units.money,
+        *only_if(can_fit, f"{value}-{shortcut}", value.value - rule),
+        "Above 0, the shortcut undervalues your customers",
+        floor=abs(rule) + 1e-3,
+    )
+
+    page.section("Today's customers")
+    page.given("Active customers", WHOLE, base.customers, "From the data")
+    page.answer(
+        "Their residual value",
+        units.money_near(base.value.value / 100),
+        base.value,
+        "Just before each one's next renewal",
+    )
+    page.given("Renewals made", WHOLE, inputs.renewals)
+    page.answer(
+        "Residual value of one such, E(RLV)",
+        units.money,
+        base.expected_rlv,
+        "The Active Base sheet has every tenure",
+    )
+    page.show(study.fitted_chart, base.charts[0])
+    return Answers(payback, extrapolated)
+
+
+def assumptions(draft: Draft, page: Summary, inputs: AnalystInputs, study: Study) -> None:
+    units, money, panel = draft.units, inputs.money, page.panel
+    page.section("What this rests on")
+    is_yearly = money.typed_discount.name == "discount_rate"
+    for label, number, shown, typed in (
+        (
+            f"Net cash flow per {units.period}",
+            units.money,
+            study.money.cash_flow,
+            money.net_cash_flow,
+        ),
+        (
+            f"Discount rate per {'year' if is_yearly else units.period}",
+            RATE if is_yearly else PRECISE_RATE,
+            money.typed_discount,
+            money.typed_discount,
+        ),
+        ("Cost to win a customer", units.money, inputs.acquisition_cost, inputs.acquisition_cost),
+    ):
+        line = panel.echo(label, number, shown)
+        if assumed := inputs.assumed.get(typed.name or ""):
+            untouched = f"{typed}={assumed}"
+            is_assumed = typed.value == assumed.value
+            if shown is not typed:  # a segment may have a cash flow of its own
+                untouched = f"AND({untouched},{shown}={money.cash_flow})"
+                is_assumed = is_assumed and shown.value == money.cash_flow.value
+            formula = f'IF({untouched},{quoted(_ASSUMED)},"")'
+            panel.beside(line, GENERAL, formula, _ASSUMED * is_assumed, look="alert")
+        else:
+            panel.remark(line, "From Inputs")
+    status = study.estimated.status
+    remark = f"{status}", status.value
+    if draft.segment:
+        borrowed = "Nobody has left: valued on the whole business's curve"
+        can_fit = study.estimated.can_fit
+        remark = (
+            f"IF({can_fit},{status},{quoted(borrowed)})",
+            status.value if can_fit.value else borrowed,
+        )
+    panel.beside(
+        panel.echo("Retention model", GENERAL, inputs.model), GENERAL, *remark, look="remark"
+    )
+    page.given("Renewals observed", WHOLE, study.risk.periods, "From the data")

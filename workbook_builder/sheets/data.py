@@ -1,0 +1,183 @@
+"""The Data sheet: the counts as inputs, with room for more."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbook_builder.layout import (
+    GENERAL,
+    INDEX,
+    VERDICT,
+    WHOLE,
+    Area,
+    Column,
+    Grid,
+    Limits,
+    Role,
+    Sheet,
+    where,
+)
+from workbook_builder.oracle.history import History
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.spec.base import Spec
+from workbook_builder.spec.histories import COHORT_LABELS, CUSTOMER_COUNT, Room
+
+COUNT = '#,##0;-#,##0;"\u2013"'
+_LIMITS = Limits(CUSTOMER_COUNT.low, CUSTOMER_COUNT.high, whole=False)
+
+
+@dataclass(frozen=True)
+class Cohorts:
+    label: Column
+    renewals: Column
+    active: Column
+
+
+@dataclass(frozen=True)
+class Data:
+    """The history, and formulas for the risk table, in which TENURE stands for that row's t."""
+
+    history: History
+    at_risk: str
+    lost: str
+    active: str
+    cohorts: Cohorts | None = None
+
+
+TENURE = "\ue000"
+
+
+def data_sheet(draft: Draft, spec: Spec, room: Room) -> Data:
+    sheet = draft.sheet("Data", "The counts. Paste new ones here, and everything refits.")
+    sheet.panel("A1").title(draft.title("Data"))
+    return (_cohorts if room.cohorts else _durations)(draft, sheet, spec, room)
+
+
+def _cohorts(draft: Draft, sheet: Sheet, spec: Spec, room: Room) -> Data:
+    key, period = draft.name(room.key), draft.units.period
+    counts = room.array(spec.value(key))
+    seen, history = ~np.isnan(counts), History.of_cohorts(counts)
+    sheet.text(
+        "A2",
+        f"A row for each cohort: its size, then how many paid in each later {period}. "
+        "Empty is not yet seen; 0 is all gone.",
+        "note",
+    )
+    sheet.frozen = (6, 4)
+
+    area = Area(sheet.name, 7, 5, 6 + room.cohorts, 5 + room.periods)
+    cells = spec.to_cells(key, room.shape)
+    grid = Grid(area, sheet.add(area, Role.INPUT, WHOLE, cells, name=key, limits=_LIMITS).values)
+    t = sheet.across(
+        sheet.place("E6"), Role.CONSTANT, '"t = "0', range(room.periods + 1), look="header"
+    )
+    totals, followed = (
+        sheet.across(
+            sheet.place(f"E{row}"), Role.FORMULA, COUNT, values, formula, label=label, look="helper"
+        )
+        for row, label, formula, values in (
+            (4, "Customers seen", f"SUM({grid})", np.nansum(counts, axis=0)),
+            (
+                5,
+                "and seen again",
+                f'SUMIF({grid.column(1)},">=0",{grid})',
+                [*history.renewals.at_risk, 0],
+            ),
+        )
+    )
+    sheet.text("A4", "Customers seen at t")
+    sheet.text("A5", "and followed to t + 1")
+
+    table, row, has_data = sheet.table("A6", room.cohorts), grid.row(), seen[:, 0]
+    labels_key = draft.name(COHORT_LABELS)
+    label = table.inputs(
+        "Cohort", GENERAL, spec.to_cells(labels_key, (room.cohorts, 1)), name=labels_key
+    )
+    renewals = table.column(
+        "Renewals",
+        INDEX,
+        f'IF(COUNT({row})>0,COUNT({row})-1,"")',
+        where(has_data, seen.sum(axis=1) - 1.0),
+    )
+    last = np.where(seen, counts, np.inf).min(axis=1)
+    active = table.column(
+        "Active now", WHOLE, f'IF(COUNT({row})>0,MIN({row}),"")', where(has_data, last)
+    )
+    rises = f"SUMPRODUCT(--({grid.row(slice(1, None))}>{grid.row(slice(-1))}))"
+    in_order = table.column(
+        "In order",
+        VERDICT,
+        f'IF(COUNTA({row})>0,AND(COUNTA({row})=COUNT({row}),MIN({row})>=0,{rises}=0),"")',
+        where(has_data, has_data),
+    )
+    draft.check(
+        "Each cohort's counts are numbers that never rise",
+        f"COUNTIF({in_order.all},FALSE)=0",
+        True,
+        "Correct the row marked FALSE on the Data sheet. Each starts with its size, and has no "
+        "gaps.",
+    )
+    _check_room(draft, area)
+
+    def at(row_of_totals: str, t_minus: str = "") -> str:
+        return f"INDEX({row_of_totals},MATCH({TENURE}{t_minus},{t.all},0))"
+
+    at_risk = at(followed.all, "-1")
+    return Data(
+        history,
+        at_risk,
+        f"{at_risk}-{at(totals.all)}",
+        f"{at(totals.all)}-{at(followed.all)}",
+        Cohorts(label[:], renewals, active),
+    )
+
+
+def _durations(draft: Draft, sheet: Sheet, spec: Spec, room: Room) -> Data:
+    key = draft.name(room.key)
+    top = sheet.panel("A2")
+    top.note("Lost at t: paid t times and did not renew.")
+    top.note("Censored at t: has renewed t times and is still a customer.")
+    top.note("Entered at t: first seen after t renewals.")
+    sheet.frozen = (6, 0)
+    t = sheet.table("A6", room.periods + 1).index("t", start=0)
+    area = Area(sheet.name, 7, 2, 7 + room.periods, 4)
+    cells = sheet.add(
+        area, Role.INPUT, WHOLE, spec.to_cells(key, room.shape), name=key, limits=_LIMITS
+    )
+    columns = []
+    for offset, header in enumerate(("Lost", "Censored", "Entered late")):
+        sheet.text(area.corner.moved(-1, offset), header, "header")
+        column = area._replace(left=area.left + offset, right=area.left + offset)
+        columns.append(Column(column, cells.values[:, offset]).all)
+    lost, censored, entered = columns
+    draft.check(
+        "The counts are numbers, none below 0",
+        f"AND(COUNTA({key})=COUNT({key}),MIN({key})>=0)",
+        True,
+        "Correct them on the Data sheet.",
+    )
+    _check_room(draft, area)
+
+    def total(column: str, test: str = "") -> str:
+        return f"SUMIF({t.all},{test}{TENURE},{column})"
+
+    later = '">="&'
+    return Data(
+        History.of_durations(room.array(spec.value(key))),
+        f"{total(lost, later)}+{total(censored, later)}-{total(entered, later)}",
+        total(lost),
+        total(censored),
+    )
+
+
+def _check_room(draft: Draft, area: Area) -> None:
+    nothing = np.zeros(0)
+    below = Grid(area._replace(top=area.bottom + 1, bottom=area.bottom + 1), nothing)
+    beside = Grid(area._replace(left=area.right + 1, right=area.right + 1), nothing)
+    draft.check(
+        "The data fits in its table",
+        f"COUNT({below.all},{beside.all})=0",
+        True,
+        "What lies outside the yellow cells is ignored. Build the workbook again from the new "
+        "data.",
+    )

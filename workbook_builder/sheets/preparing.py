@@ -1,0 +1,56 @@
+"""From a template or a spec file, some settings and perhaps a data file, to a finished spec."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+from workbook_builder.data.history import Reading
+from workbook_builder.data.options import DataOptions, flag
+from workbook_builder.errors import InputError
+from workbook_builder.sheets.template import Template, find_template
+from workbook_builder.spec import sources
+from workbook_builder.spec.base import Spec
+
+_OPTIONS = [each.name for each in fields(DataOptions)]
+_ALSO_SETTINGS = ("period", "cohort_size")
+
+
+def prepare(source: str | Path, settings: Mapping[str, Any]) -> tuple[Template[Any], Spec]:
+    """`settings` may also hold `data`, the path of a file, and the options for reading it."""
+    name, (defaults, own) = sources.layers(source)
+    template = find_template(name)
+    if "data" in own:
+        own["data"] = Path(source).parent / Path(str(own["data"])).expanduser()
+    layers = [own, dict(settings)]
+    about_data = {"data", *_OPTIONS} - set(_ALSO_SETTINGS)
+    if template.takes_data:
+        about_data.add("cohort_counts")
+    taken = {key: layer.pop(key) for layer in layers for key in about_data & layer.keys()}
+    path, counts = taken.pop("data", None), taken.pop("cohort_counts", None)
+    if path and not template.takes_data:
+        raise InputError(f"The {name} template takes no data. Leave out --data, or the template.")
+    if taken and not path:
+        raise InputError(f"{flag(min(taken))} says how to read data. Give the file with --data.")
+
+    given = template.spec.parse(defaults, *layers)
+    if path:
+        chosen = template.spec.parse(*layers)
+        if "period" not in chosen:
+            given.pop("period", None)  # a template's own period says nothing of the user's data
+        options = DataOptions(**taken, period=chosen.get("period"))
+        given["data"] = _read(Path(path).expanduser(), options, chosen.get("cohort_size"))
+    elif counts is not None:
+        from workbook_builder.sheets.histories import typed_counts
+
+        given["data"] = typed_counts(counts)
+    return template, template.complete(given)
+
+
+def _read(path: Path, options: DataOptions, cohort_size: int | None) -> Reading:
+    from workbook_builder.data.reading import read_data  # its reader is slow to import
+
+    reading = read_data(path, options)
+    if cohort_size and not all(group.counted for group in reading.groups):
+        return read_data(path, replace(options, cohort_size=cohort_size))
+    return reading
