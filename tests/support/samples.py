@@ -1,6 +1,10 @@
 """Small specs that between them reach every sheet of every template."""
 
+from pathlib import Path
+
 from tests.conftest import SMALL
+
+SEGMENTS = Path(__file__).with_name("segments.csv")
 
 SAMPLES = {
     "paper": ("paper", SMALL),
@@ -9,5 +13,15 @@ SAMPLES = {
         SMALL
         | {"seed": 7, "period": "quarter", "period_discount_rate": "45%", "currency": "€"}
         | {"renewals": 0, "horizon": 30, "net_cash_flow": 4.99},
+    ),
+    "analyst": (
+        "analyst",
+        {"cohort_counts": [[900, 600, 470, 400, 350], [1100, 700, 560], [800]], "period": "year"}
+        | {"horizon": 40, "discount_rate": 0.3, "trials": 2, "cohort_size": 40},
+    ),
+    "analyst-segments": (
+        "analyst",
+        {"data": SEGMENTS, "by": "plan", "period": "quarter", "horizon": 24, "net_cash_flow": 30}
+        | {"period_discount_rate": "60%", "segment_cash_flows": [10, 50]},
     ),
 }

@@ -36,7 +36,7 @@ FRACTION = "0.0000"
 PERCENT = "0.0%"
 RATE = "0.00%"
 VERDICT = '"TRUE";"TRUE";"FALSE"'
-"""LibreOffice 7.4 can crash on a coloured TRUE whose number format it has to choose itself."""
+"""Left to choose a format for TRUE, LibreOffice 7.4 may show 1, or crash on a coloured cell."""
 
 
 class Style(NamedTuple):
@@ -102,7 +102,7 @@ class Block:
 
 class Series(NamedTuple):
     name: str
-    kind: Literal["columns", "line", "stems"]
+    kind: Literal["columns", "line", "dashes", "stems"]
     values: Range
 
 

@@ -13,6 +13,7 @@ from workbook_builder.layout.parts import (
     CHART_ROWS,
     GENERAL,
     INDEX,
+    VERDICT,
     Block,
     Chart,
     Limits,
@@ -96,10 +97,12 @@ class Sheet:
     ) -> Block:
         """Add a block. Everything else here is a shorter way to call this."""
         rest: dict[str, Any] = dict(details)
-        style = Style(rest.pop("look", "input" if role is Role.INPUT else "body"), number)
         if name := rest.pop("name", None):
             self.names[name] = area
         cells = _cell_values(values).reshape(area.shape)
+        if number == GENERAL and type(cells.item(0)) is bool:
+            number = VERDICT
+        style = Style(rest.pop("look", "input" if role is Role.INPUT else "body"), number)
         block = Block(area, role, style, cells, bind(formula, area.corner), **rest)
         self.blocks.append(block)
         return block

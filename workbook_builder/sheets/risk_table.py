@@ -124,7 +124,7 @@ def risk_table(draft: Draft, data: Data, counted: bool, side_column: str) -> Ris
     def observed(header: str, formula: str, values: Any, name: str = "", first: str = "") -> Column:
         return table.column(
             header,
-            FRACTION,
+            "0.000000" if header == "Greenwood sum" else FRACTION,
             f'IF({t}>{periods},"",{formula})',
             where(is_seen, values),
             skip=1,

@@ -1,5 +1,6 @@
 """Native charts, with their saved points."""
 
+from itertools import cycle
 from typing import Any
 
 from workbook_builder.layout import Axis, Chart, Range, Series
@@ -8,16 +9,16 @@ from workbook_builder.xlsx.theme import FONT, GREY, NAVY, RULE, SERIES_COLOURS
 
 WIDTH = 660
 ROW_PIXELS = 20
-_TYPES = {"columns": "column", "line": "line", "stems": "scatter"}
+_TYPES = {"columns": "column", "line": "line", "dashes": "line", "stems": "scatter"}
 _TEXT = {"name": FONT, "size": 9, "color": GREY, "bold": False}
 
 
 def draw(workbook: Any, chart: Chart) -> Any:
     by_kind: dict[str, Any] = {}
-    for series, colour in zip(chart.series, SERIES_COLOURS, strict=False):
-        if series.kind not in by_kind:
-            by_kind[series.kind] = workbook.add_chart({"type": _TYPES[series.kind]})
-        by_kind[series.kind].add_series(
+    for series, colour in zip(chart.series, cycle(SERIES_COLOURS)):
+        if (kind := _TYPES[series.kind]) not in by_kind:
+            by_kind[kind] = workbook.add_chart({"type": kind})
+        by_kind[kind].add_series(
             {
                 "name": series.name,
                 "categories": str(chart.x.area),
@@ -33,7 +34,7 @@ def draw(workbook: Any, chart: Chart) -> Any:
     title_font = {"name": FONT, "size": 12, "color": NAVY}
     drawn.set_title({"name": chart.title, "name_font": title_font, "overlay": False})
     x_axis = _axis(chart.x_axis) | {"major_gridlines": {"visible": False}}
-    if "stems" not in by_kind and len(chart.x.values) > 30:
+    if "scatter" not in by_kind and len(chart.x.values) > 30:
         step = len(chart.x.values) // 16 * 2
         x_axis |= {"interval_unit": step, "interval_tick": step}
         x_axis["num_font"] = _TEXT | {"rotation": -45}
@@ -67,6 +68,8 @@ def _marks(series: Series, colour: str) -> dict[str, Any]:
         return {"fill": solid, "gap": 15}
     if series.kind == "line":
         return {"line": solid | {"width": 2}}
+    if series.kind == "dashes":
+        return {"line": solid | {"width": 1.25, "dash_type": "dash"}}
     # An error bar of 100% draws each point's stem down to the axis.
     stem = {"type": "percentage", "value": 100, "direction": "minus", "end_style": 0}
     return {

@@ -12,7 +12,7 @@ GREY = "#5F6B7A"
 RULE = "#D9DEE5"
 SERIES_COLOURS = (BLUE, ORANGE, NAVY, "#4E9A6B", "#8E6BB0", GREY)
 
-ROW_HEIGHTS = {"title": 27, "header": 19.5, "header_left": 19.5}
+ROW_HEIGHTS = {"title": 27}
 PASSED = {"font_color": "#1E6B3A", "bg_color": "#E2F2E7"}
 FAILED = {"font_color": "#FFFFFF", "bg_color": "#B3261E", "bold": True}
 

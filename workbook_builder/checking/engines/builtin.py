@@ -39,11 +39,13 @@ class Builtin:
                     cells = {p: _respelt(c) for p, c in {**model.cells, **edits}.items()}
                     workbook = _load(bare_workbook(replace(model, cells=cells), {}))
                 else:
+                    changes = {}
                     for place in applied.keys() | edits.keys():
                         original = model.cells.get(place)
                         old, new = applied.get(place, original), edits.get(place, original)
                         if old != new or type(old) is not type(new):
-                            _set(workbook, place, _respelt(new))
+                            changes[place] = new
+                    _apply(workbook, changes)
                 workbook.evaluate_all()
             except BaseException as error:  # a panic in Rust is not an Exception
                 if isinstance(error, KeyboardInterrupt | SystemExit | MemoryError):
@@ -70,13 +72,19 @@ def _respelt(content: Content) -> Content:
     return content
 
 
-def _set(workbook: Any, place: Place, content: Content) -> None:
-    if type(content) is Live:
-        workbook.set_formula(*place, f"={content.text}")
-    elif type(content) is CellError:
-        workbook.set_formula(*place, "=NA()")
-    else:
-        workbook.set_value(*place, content)
+def _apply(workbook: Any, changes: Edits) -> None:
+    """Values go in by runs, because each call makes the engine walk all that depends on it."""
+    columns: list[tuple[Place, list[list[Any]]]] = []
+    for place in sorted(changes, key=lambda each: (each.sheet, each.column, each.row)):
+        content = _respelt(changes[place])
+        if type(content) in (Live, CellError):
+            workbook.set_formula(*place, f"={content.text}" if type(content) is Live else "=NA()")
+        elif columns and columns[-1][0].moved(down=len(columns[-1][1])) == place:
+            columns[-1][1].append([content])
+        else:
+            columns.append((place, [[content]]))
+    for first, values in columns:
+        workbook.set_values_batch(*first, values)
 
 
 def _value(value: Any) -> Any:

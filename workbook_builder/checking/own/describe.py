@@ -64,6 +64,7 @@ def describe_disagreement(located: Located, evidence: Evidence, doubt: str | Non
         now.area,
         "value",
         "The formula is as built, but does not give the oracle's value. "
+        + "Inserted rows or columns may have put its ranges out of step. " * located.has_moved
         + (doubt or "Both engines say so."),
         status="unverified" if doubt else "fail",
         expected=expected,

@@ -94,6 +94,10 @@ class Located:
         moved = self.alignment.of(sheet)
         return moved.rows(np.arange(top, bottom + 1)), moved.columns(np.arange(left, right + 1))
 
+    @property
+    def has_moved(self) -> bool:
+        return any(each.rows.targets is not None for each in self.alignment.sheets.values())
+
     def sheet_of(self, block: Block) -> str:
         return self.alignment.of(block.area.sheet).name
 

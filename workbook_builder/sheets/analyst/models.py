@@ -169,7 +169,7 @@ def compare_models(
 
     shown = slice(1, len(risk.t.values))
     lines = (
-        Series(MODELS[n], "line", curves.by_model[n][shown])
+        Series(MODELS[n], "dashes" if n else "line", curves.by_model[n][shown])
         for n in (0, 1, 3)
         if n not in snapshots or not isinstance(snapshots[n][0][0].value, str)
     )

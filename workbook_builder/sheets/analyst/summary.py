@@ -42,11 +42,13 @@ def summarise(draft: Draft, page: Summary, inputs: AnalystInputs, study: Study) 
         max(0.0, value.value),
         "Pay more than this to win one, and you lose money",
     )
+    payment = study.spread.lifetimes.lifetime
     paid = np.flatnonzero(so_far.values >= cost.value)
     payback = page.worked(
         f"Payback, in {units.periods}",
         WHOLE,
-        f"IF(MAX({so_far.all})>={cost},SUMPRODUCT(--({so_far.all}<{cost}))+1,{quoted(NEVER)})",
+        f"IF(MAX({so_far.all})>={cost},SUMPRODUCT(MAX(({so_far.all}<{cost})*{payment.all}))+1,"
+        f"{quoted(NEVER)})",
         int(paid[0]) + 1 if len(paid) else NEVER,
         "Payments until the expected value covers that cost",
         name=draft.name("payback_periods"),
