@@ -1,17 +1,15 @@
 """Cells held as numbers into a list of distinct texts, so that each text is parsed once."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from workbook_builder.data.cells import Parser, number_parser
-from workbook_builder.data.history import EVERYONE, Floats, Group, Integers, Mask, Reading
-from workbook_builder.data.limits import MAX_COUNT, MAX_GROUPS, at_most
+from workbook_builder.data.history import Floats, Integers, Mask
+from workbook_builder.data.limits import MAX_COUNT
 from workbook_builder.errors import InputError
-
-_ROWS_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -61,33 +59,3 @@ class Column:
     def fail(self, index: int, problem: str) -> NoReturn:
         shown = repr(self[index][:40]) if self[index] else "the empty cell"
         raise InputError(f"Row {self.rows[index]}, column {self.name}: {shown} {problem}.")
-
-
-def segments(by: Column | None, rows: int) -> tuple[list[str], Integers]:
-    """The segments' names in order, and each row's place among them."""
-    if by is None:
-        return [EVERYONE], np.zeros(rows, np.uint8)
-    labels = [text or "(blank)" for text in by.texts]
-    at_most(MAX_GROUPS, len(set(labels)), f"values of {by.name}", "Give --by a column with fewer.")
-    names = sorted(set(labels), key=lambda n: (n.zfill(20) if n.isdecimal() else n.casefold(), n))
-    return names, np.array([names.index(label) for label in labels], np.uint8)[by.codes]
-
-
-@dataclass
-class Remarks:
-    """What to tell the user about how their file was read."""
-
-    set_aside: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    def rows(self, numbers: Integers, reason: str) -> None:
-        if len(numbers):
-            first = ", ".join(map(str, numbers[:_ROWS_NAMED].tolist()))
-            more = ", ..." * (len(numbers) > _ROWS_NAMED)
-            rows = "row" if len(numbers) == 1 else "rows"
-            self.set_aside.append(f"{len(numbers):,} {rows} {reason} ({rows} {first}{more}).")
-
-    def reading(self, shape: str, period: str | None, groups: list[Group]) -> Reading:
-        if not groups:
-            raise InputError(" ".join(["No customers are left to count.", *self.set_aside]))
-        return Reading(shape, period, tuple(groups), tuple(self.set_aside), tuple(self.notes))

@@ -1,31 +1,30 @@
-"""Curves, cohort triangles and the customer-by-period table of 1 and 0."""
-
-from dataclasses import replace
+"""Retention curves and cohort triangles."""
 
 import numpy as np
 
 from workbook_builder.data import cells
-from workbook_builder.data.column import Remarks, segments
 from workbook_builder.data.grid import Grid
 from workbook_builder.data.history import EVERYONE, Cohorts, Floats, Group, Integers, Mask, Reading
 from workbook_builder.data.layouts import Layouts
 from workbook_builder.data.limits import MAX_COHORTS, MAX_COUNT, MAX_GROUPS, at_most
+from workbook_builder.data.ones import customer_groups, is_ones_and_zeros
 from workbook_builder.data.options import DataOptions
 from workbook_builder.data.periods import read_periods
+from workbook_builder.data.remarks import Remarks
+from workbook_builder.data.segments import segments
 from workbook_builder.data.table import Table
 from workbook_builder.errors import InputError
 
 NOMINAL_SIZE = 1000.0
-_GAP = "lies between two periods that are filled. Fill it in: blank means not yet seen"
 
 
 def read_counts(table: Table, options: DataOptions) -> Reading:
     options.refuse("counts by period", "event", "censored", "entry", "start", "end", "as_of")
     grid, remarks = Layouts(table, options).grid(), table.remarks
     period = options.period_given(grid.periods.unit)
-    if grid.rows is not None and _is_ones_and_zeros(grid):
+    if grid.rows is not None and is_ones_and_zeros(grid):
         shape = f"1/0 table (customers {grid.layout})"
-        return remarks.reading(shape, period, _customer_groups(grid, grid.rows, remarks))
+        return remarks.reading(shape, period, customer_groups(grid, grid.rows, remarks))
 
     at_most(MAX_COHORTS, len(grid.labels), "cohorts", "Group them by month or year.")
     counts, first = _by_tenure(grid, options)
@@ -40,7 +39,7 @@ def read_counts(table: Table, options: DataOptions) -> Reading:
     pooled = _are_cohorts(grid, first, options)
     counts, counted, kind = _as_customers(grid, counts, used, pooled, options, remarks)
     if grid.by is not None or pooled:
-        names, segment = segments(grid.by, len(counts))
+        names, segment = segments(grid.by, len(counts), remarks)
     else:
         at_most(MAX_GROUPS, len(counts), "curves", "Give --shape cohorts to pool them.")
         if len(set(grid.labels)) < len(grid.labels):
@@ -50,35 +49,26 @@ def read_counts(table: Table, options: DataOptions) -> Reading:
     groups = []
     for i, name in enumerate(names):
         if len(rows := np.flatnonzero(used & (segment == i))):
-            cohorts = _cohorts([grid.labels[row] for row in rows], counts[rows])
+            cohorts = Cohorts.trimmed([grid.labels[row] for row in rows], counts[rows])
             groups.append(Group.from_cohorts(name, cohorts, bool(counted[rows].all())))
     what = "one curve" if used.sum() == 1 else f"{used.sum()} {'cohorts' if pooled else 'curves'}"
     if pooled and used.sum() > 1:
         what += " by calendar period" if grid.periods.calendar or first.any() else " by tenure"
         _warn_of_zeros(counts[used], remarks)
+        if first.any() and grid.by is None and len(set(first[used])) < used.sum():
+            remarks.notes.append("Two cohorts start together. Check that neither lacks its size.")
     return remarks.reading(f"{what} ({kind} {grid.layout})", period, groups)
-
-
-def _cohorts(labels: list[str], counts: Floats) -> Cohorts:
-    return Cohorts(tuple(labels), counts[:, : np.isfinite(counts).sum(axis=1).max()])
-
-
-def _refuse_gaps(grid: Grid, seen: Mask) -> None:
-    before = np.logical_or.accumulate(seen, axis=1)
-    after = np.logical_or.accumulate(seen[:, ::-1], axis=1)[:, ::-1]
-    grid.refuse(before & after & ~seen, _GAP)
 
 
 def _by_tenure(grid: Grid, options: DataOptions) -> tuple[Floats, Integers]:
     """The counts moved up so that each series starts in column 0, and where each started."""
     values = grid.values.copy()
-    values[~np.logical_or.accumulate(values > 0, axis=1) & (values > 0).any(axis=1)[:, None]] = (
-        np.nan
-    )
+    live = (values > 0).sum(axis=1) > 0
+    values[~np.logical_or.accumulate(values > 0, axis=1) & live[:, None]] = np.nan  # not yet begun
     seen = ~np.isnan(values)
-    _refuse_gaps(grid, seen)
+    grid.refuse_gaps(seen)
     first = seen.argmax(axis=1)
-    _check_starts(grid, first, (values > 0).any(axis=1), seen, options)
+    _check_starts(grid, first, live, seen, options)
     rises = np.diff(values, axis=1, prepend=np.nan) > 0
     grid.refuse(
         rises,
@@ -152,8 +142,10 @@ def _as_customers(
     if pooled or grid.sizes is not None:
         short[:] = short.any()
     if grid.sizes is None and grid.periods.numbers[0] == 0 and short.any():
-        row = int((used & (counts[:, 0] < sizes)).argmax())
-        grid.fail(row, _first(grid, row), problem="should be 100%. Start from the whole cohort")
+        row = (used & (counts[:, 0] < sizes)).argmax()
+        grid.fail(
+            int(row), _first(grid, row), problem="should be 100%. Start from the whole cohort"
+        )
     padded = np.column_stack([sizes, counts, np.full(len(counts), np.nan)])
     counts = np.where(short[:, None], padded[:, :-1], padded[:, 1:])
     counts[:, 0] = sizes
@@ -194,51 +186,3 @@ def _warn_of_zeros(counts: Floats, remarks: Remarks) -> None:
             "The zeros form a staircase, and were read as every customer leaving. If those periods "
             "are still to come, leave them blank."
         )
-
-
-def _is_ones_and_zeros(grid: Grid) -> bool:
-    """Most rows are, so that a stray value or a row of totals does not hide it."""
-    plain = (np.isnan(grid.values) | (grid.values == 0) | (grid.values == 1)).all(axis=1)
-    fractions = ((grid.values > 0) & (grid.values < 1)).any()
-    return grid.sizes is None and not fractions and plain.sum() > max(len(plain) / 2, 1)
-
-
-def _customer_groups(grid: Grid, rows: Integers, remarks: Remarks) -> list[Group]:
-    values = grid.values
-    if np.nanmax(values[-1], initial=0) > 1 and np.array_equal(
-        np.nansum(values[:-1], 0), values[-1]
-    ):
-        remarks.rows(rows[-1:], "of totals")
-        values = values[:-1]
-    grid = replace(grid, values=values)
-    seen, active = ~np.isnan(values), values == 1
-    grid.refuse(seen & ~active & (values != 0), "is not 1 or 0. Write 1 while a customer is active")
-    _refuse_gaps(grid, seen)
-    remarks.rows(rows[: len(values)][~active.any(axis=1)], "with no active period")
-
-    edges = np.diff(active.astype(np.int8), axis=1, prepend=np.int8(0), append=np.int8(0))
-    (row, start), (_, stop) = np.nonzero(edges == 1), np.nonzero(edges == -1)
-    if returns := len(row) - active.any(axis=1).sum():
-        remarks.notes.append(f"{returns:,} return(s) after a 0 count as new customers.")
-    width = values.shape[1]
-    horizon = (width - seen[:, ::-1].argmax(axis=1))[row]
-    # A lost customer's later cells say nothing, so they go with the cohort that was seen longest.
-    horizon = np.where(stop < horizon, horizon.max(initial=0), horizon)
-    names, segment = segments(grid.by, len(rows))
-    groups = []
-    for i, name in enumerate(names):
-        mine = segment[row] == i
-        keys, cohort = np.unique((start * (width + 1) - horizon + width)[mine], return_inverse=True)
-        at_most(MAX_COHORTS, len(keys), "cohorts", "Give durations in place of the 1/0 table.")
-        ended = np.zeros((len(keys), width + 1))
-        np.add.at(ended, (cohort, (stop - start)[mine]), 1)
-        counts = ended[:, ::-1].cumsum(axis=1)[:, ::-1][:, 1:]
-        firsts, unseen = np.divmod(keys, width + 1)
-        counts[np.arange(width) >= (width - unseen - firsts)[:, None]] = np.nan
-        labels = [
-            grid.titles[first] + (f" (seen to {grid.titles[-1 - short]})" if short else "")
-            for first, short in zip(firsts, unseen, strict=True)
-        ]
-        if labels:
-            groups.append(Group.from_cohorts(name, _cohorts(labels, counts)))
-    return groups

@@ -124,10 +124,9 @@ def _spelled_out(text: str) -> tuple[int, int, int | None]:
     if not numbers or len(parts) not in (2, 3) or len(names) > 1:
         raise ValueError(text)
     year = numbers.pop(0 if len(numbers[0]) == 4 else -1)
-    if names:
-        month = month_number(names[0])
-    else:
-        month = int(numbers.pop(0)) if len(year) == 4 else None
+    if not names and len(year) != 4:
+        raise ValueError(text)
+    month = month_number(names[0]) if names else int(numbers.pop(0))
     if month is None or len(year) not in (2, 4) or (numbers and not int(numbers[0])):
         raise ValueError(text)
     return _year(year), month, int(numbers[0]) if numbers else None

@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 
 from workbook_builder.data import cells, dates, roles
-from workbook_builder.data.column import Column, segments
+from workbook_builder.data.column import Column
 from workbook_builder.data.history import Customers, Floats, Group, Integers, Labels, Mask, Reading
 from workbook_builder.data.limits import MAX_PERIODS
 from workbook_builder.data.options import DataOptions
+from workbook_builder.data.segments import segments
 from workbook_builder.data.table import Loaded, Table
 from workbook_builder.data.tally import Tally
 from workbook_builder.errors import InputError
@@ -68,10 +69,9 @@ def find_totals(table: Table, options: DataOptions) -> tuple[str, str] | None:
     lost, censored = found
     if not (lost and censored) or not (options.censored or "censor" in censored.lower()):
         return None
-    is_flag = partial(cells.accepts, cells.lost_parser(True))
-    return (
-        None if all(map(is_flag, table.sample[lost] + table.sample[censored])) else (lost, censored)
-    )
+    pairs = zip(table.sample[lost], table.sample[censored], strict=False)
+    are_flags = all({a.removesuffix(".0"), b.removesuffix(".0")} == {"0", "1"} for a, b in pairs)
+    return None if are_flags and find_count(table, options, None) else (lost, censored)
 
 
 class Durations:
@@ -123,12 +123,12 @@ class Durations:
             self._drop((self._entry == self._time) & (self._time > 0), "never seen at a renewal")
 
     def reading(self) -> Reading:
-        names, segment = segments(self._loaded.columns.get(self._by or ""), len(self._keep))
+        remarks, by = self._table.remarks, self._loaded.columns.get(self._by or "")
+        names, segment = segments(by, len(self._keep), remarks)
         tally, keep = Tally(names), self._keep
         entry = None if self._entry is None else self._entry[keep]
         tally.add(segment[keep], self._time[keep], self._lost[keep], self._censored[keep], entry)
         groups = tally.groups()
-        remarks = self._table.remarks
         remarks.notes += filter(None, map(_nobody_at_risk, groups))
         return remarks.reading(self.shape, self.period, groups)
 
@@ -179,7 +179,7 @@ class Durations:
     def _explain(self, flag: Flag) -> None:
         if not self._options.event and is_unlabelled(self._table, flag):
             self._table.remarks.notes.append(
-                f"{flag.name} = 1 was read as lost. If it means active, give --censored {flag.name}."
+                f"{flag.name} = 1 was read as lost. If it is active, give --censored {flag.name}."
             )
 
 

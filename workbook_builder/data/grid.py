@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NoReturn
 
 import numpy as np
@@ -39,6 +40,12 @@ class Grid:
         if wrong.any():
             self.fail(*map(int, np.argwhere(wrong)[0]), problem=problem)
 
+    def refuse_gaps(self, seen: Mask) -> None:
+        before = np.logical_or.accumulate(seen, axis=1)
+        after = np.logical_or.accumulate(seen[:, ::-1], axis=1)[:, ::-1]
+        problem = "lies between two periods that are filled. Fill it in: blank means not yet seen"
+        self.refuse(before & after & ~seen, problem)
+
     def fail(self, *place: int, problem: str) -> NoReturn:
         column, index = self.cell(*place)
         column.fail(index, problem)
@@ -69,7 +76,7 @@ def in_order(periods: Periods, labels: list[str]) -> tuple[list[int], Periods]:
     """Where to find each period in turn, and the periods so ordered."""
     at_most(MAX_PERIODS + 1, len(labels), "periods", "Count in longer periods.")
     order = sorted(range(len(labels)), key=periods.numbers.__getitem__)
-    for before, after in zip(order, order[1:], strict=False):
+    for before, after in pairwise(order):
         step = periods.numbers[after] - periods.numbers[before]
         if step != 1:
             raise InputError(

@@ -33,6 +33,11 @@ class Cohorts:
     labels: tuple[str, ...]
     counts: Floats
 
+    @classmethod
+    def trimmed(cls, labels: list[str], counts: Floats) -> "Cohorts":
+        """Without the periods that no cohort has reached."""
+        return cls(tuple(labels), counts[:, : np.isfinite(counts).sum(axis=1).max()])
+
 
 @dataclass(frozen=True)
 class Group:

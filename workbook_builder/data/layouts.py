@@ -18,6 +18,10 @@ from workbook_builder.errors import InputError
 _NOT_SURVIVORS = re.compile(
     r"\b(lost|loss(es)?|churn(ed)?|cancel\w*|hazard|revenue|mrr|arr|price|amount|id|notes?)\b"
 )
+_NOT_A_COHORT = dict.fromkeys(
+    ("new customers", "new users", "new subscribers", "signups", "acquired", "new"),
+    "these are totals of many cohorts. Give each cohort's counts",
+) | {"at risk": "this is a risk table. Give its columns lost and censored"}
 
 
 class Layouts:
@@ -53,12 +57,10 @@ class Layouts:
         sample = [text for text in self._table.sample[name] if not cells.is_summary(text)]
         if roles.means("size", name) or not sample:
             return False
-        if roles.means("time", name) or roles.means("cohort", name) and name not in self._numeric:
+        if roles.means("time", name) or (roles.means("cohort", name) and name not in self._numeric):
             return self._table.mostly(name, is_period)
         periods = read_periods(sample, self._options.date_order)
-        if periods is None or (name in self._numeric and not self._counts_up(periods, name)):
-            return False
-        return True
+        return periods is not None and (name not in self._numeric or self._counts_up(periods, name))
 
     def _counts_up(self, periods: Periods, name: str) -> bool:
         """Whether bare numbers are periods rather than customers."""
@@ -93,7 +95,7 @@ class Layouts:
         if not across.calendar and (across.unit is not None) != roles.means("time", time):
             return "rows" if across.unit else "columns"
         # Later periods have seen more cohorts; later cohorts have been seen for fewer periods.
-        seen = [len(table.sample[name]) for name in self._headed]
+        seen = [sum(text != "0" for text in table.sample[name]) for name in self._headed]
         earliest, latest = (seen[pick(across.numbers)] for pick in (np.argmin, np.argmax))
         if across.calendar and earliest != latest:
             return "rows" if earliest < latest else "columns"
@@ -158,6 +160,11 @@ class Layouts:
         order, periods = in_order(periods, titles)
         self._ignore([name for name in self._table.names if name not in (time, *names)])
         counts = [columns[name] for name in names]
+        if rates := [name for name in names if "rate" in cells.words(name)]:
+            self._table.remarks.notes.append(
+                f"{rates[0]} was read as the share of the first period's customers who are left, "
+                "not as each period's own rate."
+            )
         return Grid(
             f"in {'column ' + names[0] if len(names) == 1 else 'columns'}, "
             + (f"periods in {time}" if time else "a period a row"),
@@ -243,5 +250,8 @@ class Layouts:
 
 
 def _survivors(names: list[str]) -> list[str]:
+    for name in names:
+        if problem := _NOT_A_COHORT.get(" ".join(cells.words(name))):
+            raise InputError(f"Column {name} shows that {problem}, or name a curve with --count.")
     counts = [name for name in names if not _NOT_SURVIVORS.search(" ".join(cells.words(name)))]
-    return [name for name in counts if not cells.is_summary(name)] or counts
+    return [name for name in counts if not cells.is_summary(name)]

@@ -28,7 +28,7 @@ class DataOptions:
     start: str | None = _option("The column of start dates.")
     end: str | None = _option("The column of end dates, blank while active.")
     customer: str | None = _option("The column that ties one customer's rows together.")
-    as_of: str | date | None = _option("The last day that dated rows cover.", "DATE")
+    as_of: str | date | None = _option("The last day that dated rows cover.", "DATE")  # noqa: RUF009
     cohort_size: str | float | None = _option("The customers that 100% stands for.", "N")
     date_order: str | None = _option("Whether day or month comes first.", choices=("dmy", "mdy"))
     decimal: str | None = _option("The decimal mark in numbers.", choices=("point", "comma"))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from workbook_builder.data import roles
 from workbook_builder.data.counts import read_counts
-from workbook_builder.data.durations import Durations, find_flag, find_time, find_totals
+from workbook_builder.data.durations import Durations, Flag, find_flag, find_time, find_totals
 from workbook_builder.data.history import Customers, Reading
 from workbook_builder.data.options import DataOptions
 from workbook_builder.data.subscriptions import find_dates, read_subscriptions
@@ -58,12 +58,24 @@ def _shape(table: Table, options: DataOptions) -> str:
         return "subscriptions"
     if options.event or options.censored or options.entry:
         return "durations"
+    time = find_time(table, options)
+    if time and find_totals(table, options):
+        return "durations"
     flag = find_flag(table, options)
-    # A cohort's count by period may well be headed "active", and be mostly 1 and 0.
-    if flag and not flag.yes_means_lost and any("cohort" in n.lower() for n in table.names):
-        flag = flag if any(roles.means("customer", name) for name in table.names) else None
-    return (
-        "durations"
-        if (flag or find_totals(table, options)) and find_time(table, options)
-        else "cohorts"
-    )
+    return "durations" if time and flag and not _counts_survivors(table, time, flag) else "cohorts"
+
+
+def _counts_survivors(table: Table, time: str, flag: Flag) -> bool:
+    """A small cohort's counts under "active" or "churned" can pass for a flag."""
+    if any(roles.means("customer", name) for name in table.names):
+        return False
+    if not flag.yes_means_lost and any("cohort" in name.lower() for name in table.names):
+        return True
+    if any(name.lower() in ("count", "n", "freq") for name in table.names):
+        return False
+    times = table.sample[time]
+    if len(times) < 3 or times not in ([str(t + i) for i in range(len(times))] for t in (0, 1)):
+        return False
+    survivors = (n for n in table.names if roles.means("count", n) or n == flag.name)
+    columns = ([int(text) for text in table.sample[n] if text.isdecimal()] for n in survivors)
+    return any(max(n, default=0) > 1 and n == sorted(n, reverse=True) for n in columns)

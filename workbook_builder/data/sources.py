@@ -15,7 +15,7 @@ from workbook_builder.data.limits import MAX_COLUMNS, at_most
 from workbook_builder.errors import InputError
 
 HEAD_ROWS = 200
-BLOCK_CHARACTERS = 8_000_000
+BLOCK_CHARACTERS = 2_000_000
 BATCH_ROWS = 500_000
 _HEAD_BYTES = 250_000
 _LONGEST_CELL = 1_000_000
@@ -95,7 +95,6 @@ def _text(path: Path, start: bytes) -> Source:
     best = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if best is None:
         raise InputError(f"{path} is not a table. Save it as CSV (UTF-8), xlsx or Parquet.")
-    encoding = best.encoding.replace("utf_8", "utf_8_sig")
     with _reading(path):
         heads = {mark: _split(str(best), mark) for mark in "\t;|,"}
     separator = max(
@@ -105,7 +104,9 @@ def _text(path: Path, start: bytes) -> Source:
     at_most(MAX_COLUMNS, width, "columns", "Leave out those that are not needed.")
 
     def batches(columns: list[int], skip: int) -> Iterator[pl.DataFrame]:
-        with _reading(path), path.open(encoding=encoding, errors="backslashreplace") as file:
+        with _reading(path), path.open(encoding=best.encoding, errors="backslashreplace") as file:
+            if file.read(1) != "\ufeff":
+                file.seek(0)
             for _ in islice(csv.reader(file, delimiter=separator), skip):
                 pass
             for block in _blocks(file):

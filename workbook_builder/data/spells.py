@@ -18,6 +18,7 @@ def join(
 ) -> tuple[Integers, Integers]:
     """Each spell's first row, and its row that ends last. Customer 0 is nobody in particular.
 
+    One customer's spells come together, in order.
     A row continues a spell if it starts at most `slack` days after the spell's end.
     """
     ordered = np.sort(customer)
@@ -39,7 +40,7 @@ def join(
 def renewals_by(start: Integers, day: Integers, period: str) -> Integers:
     """How many renewals fall on or before `day`."""
     if period == "week":
-        return np.maximum((day - start) // 7, 0)
+        return ((day - start) // 7).clip(0)
     first = min(start.min(), day.min())
     days = np.arange(first, max(start.max(), day.max()) + 2).astype("datetime64[D]")
     months = days.astype("datetime64[M]")
@@ -48,8 +49,10 @@ def renewals_by(start: Integers, day: Integers, period: str) -> Integers:
     reaches = np.where(months[1:] != months[:-1], np.int8(31), day_of_month[:-1])
     month = months.astype(np.int32)
     start, day = start - first, day - first
-    whole = month.take(day) - month.take(start) - (reaches.take(day) < day_of_month.take(start))
-    return np.maximum(whole // _MONTHS[period], 0)
+    whole: Integers = (
+        month.take(day) - month.take(start) - (reaches.take(day) < day_of_month.take(start))
+    )
+    return (whole // _MONTHS[period]).clip(0)
 
 
 def outcomes(

@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbook_builder.data import cells, dates, spells
-from workbook_builder.data.column import Column, segments
+from workbook_builder.data.column import Column
 from workbook_builder.data.durations import Flag, find_count, find_flag, is_unlabelled
 from workbook_builder.data.history import Integers, Mask, Reading
 from workbook_builder.data.limits import MAX_PERIODS
 from workbook_builder.data.options import DataOptions
+from workbook_builder.data.segments import segments
 from workbook_builder.data.table import Loaded, Table
 from workbook_builder.data.tally import Tally
 from workbook_builder.errors import InputError
@@ -46,7 +47,7 @@ def read_subscriptions(table: Table, options: DataOptions) -> Reading:
     customer = None if count else customer
     by = options.by and table.named(options.by)
     flag = _status(table, options)
-    loaded = table.load(start_name, end_name, count, by, flag and flag.name, key=customer)
+    loaded = table.load(start_name, end_name, count, by, flag.name if flag else None, key=customer)
     starts, ends = loaded.columns[start_name], loaded.columns[end_name]
     start, end = _days(starts, ends, options)
     period, as_of = _period_and_cut_off(options, start, end)
@@ -66,10 +67,15 @@ def read_subscriptions(table: Table, options: DataOptions) -> Reading:
     lost_flag = _lost_flags(flag, loaded, options)
     if flag and lost_flag is not None:
         drop((lost_flag == 1) & (end == _OPEN), f"lost by {flag.name} but with no {end_name}")
+        if ended := (keep & (lost_flag == 0) & (end < as_of)).sum():
+            remarks.notes.append(
+                f"{ended:,} row(s) have ended but are active by {flag.name}. If the customer has "
+                "no later row, they are censored at that end."
+            )
     last_renewal = _last_renewal_seen(table, start, end, as_of, options)
     end = _first_unserved(ends, end, options.end_is)
 
-    names, segment = segments(loaded.columns.get(by or ""), len(start))
+    names, segment = segments(loaded.columns.get(by or ""), len(start), remarks)
     tally, joined = Tally(names), 0
     for rows in _parts(keep, loaded.keys):
         first = last = rows
@@ -80,12 +86,16 @@ def read_subscriptions(table: Table, options: DataOptions) -> Reading:
             )
             joined += len(rows) - len(first)
         cancelled = np.ones(len(last), bool) if lost_flag is None else lost_flag[last] != 0
+        if lost_flag is not None and loaded.keys is not None:
+            # "Active" may describe the customer, who has left and come back.
+            keys = loaded.keys[first]
+            cancelled[:-1] |= (keys[:-1] == keys[1:]) & (keys[1:] != 0)
         time, lost = spells.outcomes(start[first], end[last], cancelled, last_renewal, period)
         if time.max() > MAX_PERIODS:
             starts.fail(
                 int(first[time.argmax()]), f"is over {MAX_PERIODS:,} {period}s ago. Correct it"
             )
-        size = 1.0 if weight is None else weight[first]
+        size = np.ones(len(first)) if weight is None else weight[first]
         tally.add(segment[first], time, size * lost, size * ~lost)
 
     if joined:

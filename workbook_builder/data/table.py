@@ -10,11 +10,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from workbook_builder.data import cells, dates, roles
-from workbook_builder.data.column import Column, Remarks
+from workbook_builder.data.column import Column
 from workbook_builder.data.header import Header, find_header
 from workbook_builder.data.history import Integers
 from workbook_builder.data.limits import MAX_DISTINCT, MAX_ROWS, SUMMARISE, at_most
 from workbook_builder.data.options import flag
+from workbook_builder.data.remarks import Remarks
 from workbook_builder.data.sources import open_source
 from workbook_builder.errors import InputError, suggestion
 

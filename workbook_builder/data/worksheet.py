@@ -11,7 +11,10 @@ from workbook_builder.errors import InputError, suggestion
 
 def read_sheet(path: Path, wanted: str | None) -> tuple[str, list[list[str]]]:
     try:
-        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+        with (
+            path.open("rb") as file,
+            CalamineWorkbook.from_filelike(file) as book,
+        ):
             name = _only_table(book) if wanted is None else _named(book, wanted)
             return name, _rows(book, name)
     except CalamineError as error:
@@ -44,7 +47,8 @@ def _only_table(book: CalamineWorkbook) -> str:
 
 
 def _rows(book: CalamineWorkbook, name: str, most: int | None = None) -> list[list[str]]:
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False, nrows=most)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    rows = sheet.to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
     return [[_text(cell) for cell in row] for row in rows]
 
 
