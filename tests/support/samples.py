@@ -24,4 +24,11 @@ SAMPLES = {
         {"data": SEGMENTS, "by": "plan", "period": "quarter", "horizon": 24, "net_cash_flow": 30}
         | {"period_discount_rate": "60%", "segment_cash_flows": [10, 50]},
     ),
+    "retention": ("retention", {"horizon": 30, "period_discount_rate": "40%"}),
+    "retention-strata": (
+        "retention",
+        {"data": SEGMENTS, "by": "plan", "period": "year", "horizon": 12, "covariates": "plan"}
+        | {"contract_periods": 3, "cancellation_penalty": 20, "early_cash_flows": [1, 2]},
+    ),
+    "migration": ("migration", {"horizon": 25}),
 }

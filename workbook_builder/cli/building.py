@@ -21,6 +21,9 @@ settings_option = click.option(
 @click.option("--force", is_flag=True, help="Replace the file even if it has been edited.")
 @click.option("--data", metavar="FILE", help="Customers' history: CSV, TSV, xlsx or Parquet.")
 @data_options
+@click.option(
+    "--covariates", metavar="COL,...", help="For the retention template's survival model."
+)
 def build(template: str | None, output: str | None, pairs: tuple[str, ...], **options: Any) -> None:
     """Write a workbook: Fader and Hardie's whole note, or with --data, a valuation of your own."""
     from workbook_builder.spec.sources import assignments

@@ -88,8 +88,8 @@ class Block:
     note: str = ""
     floor: float = 1e-3
     """Below this size a result is compared absolutely: it is a difference of larger numbers."""
-    limits: Limits | tuple[str, ...] | None = None
-    """What an input accepts: a range of numbers, or a list of words."""
+    limits: Limits | tuple[str, ...] | Area | None = None
+    """What an input accepts: a range of numbers, or one of some words or of some cells."""
     link: Place | None = None
     sampling: Sampling | None = None
     remedy: str = ""
@@ -102,7 +102,7 @@ class Block:
 
 class Series(NamedTuple):
     name: str
-    kind: Literal["columns", "line", "dashes", "stems"]
+    kind: Literal["columns", "line", "dashes", "stems", "curve"]
     values: Range
 
 

@@ -116,6 +116,11 @@ class Column(Range):
         """$E6: stays in this column when the formula is filled across."""
         return self._at(0, "$")
 
+    @property
+    def pinned_in_step(self) -> str:
+        """$E6, for a formula that stands in other rows."""
+        return _on(self.area.sheet, f"${self.area.corner.address}")
+
     def cell(self, index: int) -> Cell:
         return self[index:].first
 
@@ -135,6 +140,11 @@ class Row(Range):
     def __format__(self, _: str) -> str:
         return _on(self.area.sheet, f"{_column()}${self.area.top}")
 
+    @property
+    def pinned_in_step(self) -> str:
+        """F$5, for a formula that stands in other columns."""
+        return _on(self.area.sheet, f"{letters(self.area.left)}${self.area.top}")
+
 
 @dataclass(frozen=True, slots=True)
 class Grid(Range):
@@ -147,7 +157,17 @@ class Grid(Range):
         across = _column(offset)
         return _on(self.area.sheet, f"{across}${self.area.top}:{across}${self.area.bottom}")
 
-    def row(self, columns: slice = slice(None)) -> str:
+    def row(self, columns: slice = slice(None), offset: int = 0) -> str:
         """$F6:$Z6: its part of the formula's own row."""
         kept = range(self.area.left, self.area.right + 1)[columns]
-        return _on(self.area.sheet, f"${letters(kept[0])}{_row()}:${letters(kept[-1])}{_row()}")
+        return _on(
+            self.area.sheet, f"${letters(kept[0])}{_row(offset)}:${letters(kept[-1])}{_row(offset)}"
+        )
+
+    def down(self, index: int) -> Column:
+        left = self.area.left + index
+        return Column(self.area._replace(left=left, right=left), self.values[:, index])
+
+    def across(self, index: int) -> Row:
+        top = self.area.top + index
+        return Row(self.area._replace(top=top, bottom=top), self.values[index])

@@ -22,7 +22,7 @@ from workbook_builder.layout.parts import (
     Sampling,
     Style,
 )
-from workbook_builder.layout.refs import Cell, Column, Row, Value, Values, bind
+from workbook_builder.layout.refs import Cell, Column, Grid, Row, Value, Values, bind
 
 
 class Details(TypedDict, total=False):
@@ -33,7 +33,7 @@ class Details(TypedDict, total=False):
     note: str
     """What the formula does, in a sentence, for the sheet's call-outs."""
     floor: float
-    limits: Limits | tuple[str, ...]
+    limits: Limits | tuple[str, ...] | Area
     link: Place
     sampling: Sampling
     remedy: str
@@ -163,8 +163,10 @@ class Table:
     ) -> Column:
         return self._column(header, Role.CONSTANT, number, values, skip, details)
 
-    def inputs(self, header: str, number: str, values: Any, **details: Unpack[Details]) -> Column:
-        return self._column(header, Role.INPUT, number, values, 0, details)
+    def inputs(
+        self, header: str, number: str, values: Any, *, skip: int = 0, **details: Unpack[Details]
+    ) -> Column:
+        return self._column(header, Role.INPUT, number, values, skip, details)
 
     def labels(self, header: str, texts: Sequence[str]) -> Column:
         return self._column(header, Role.TEXT, GENERAL, texts, 0, {"look": "label"})
@@ -187,6 +189,17 @@ class Table:
         """
         role, ends = Role.FORMULA, (first, last)
         return self._column(header, role, number, expected, skip, details, formula, ends)
+
+    def input_grid(
+        self, headers: Sequence[str], number: str, cells: Any, **details: Unpack[Details]
+    ) -> Grid:
+        """Several columns of inputs under one name."""
+        corner = self.next_header.moved(down=1)
+        for header in headers:
+            self.sheet.text(self.next_header, header, "header")
+            self.skip()
+        area = Area(*corner, corner.row + self.rows - 1, corner.column + len(headers) - 1)
+        return Grid(area, self.sheet.add(area, Role.INPUT, number, cells, **details).values)
 
     def reserve(self, expected: Any) -> Column:
         """The next column, for a formula that reads columns still to come. Then `fill` it."""

@@ -67,6 +67,10 @@ class Renewals:
         reached = np.flatnonzero(self.survival.round(12) <= 0.5)
         return int(reached[0]) + 1 if len(reached) else None
 
+    def life_table(self, censored: Floats) -> "Renewals":
+        """The actuarial view: those censored in a period were at risk for half of it."""
+        return Renewals(self.at_risk - censored / 2, self.lost)
+
     def between(self, first: int, last: int) -> "Renewals":
         """With nobody at risk before `first` or after `last`."""
         t = np.arange(1, len(self.lost) + 1)

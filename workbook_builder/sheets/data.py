@@ -1,5 +1,6 @@
 """The Data sheet: the counts as inputs, with room for more."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -139,24 +140,19 @@ def _durations(draft: Draft, sheet: Sheet, spec: Spec, room: Room) -> Data:
     top.note("Censored at t: has renewed t times and is still a customer.")
     top.note("Entered at t: first seen after t renewals.")
     sheet.frozen = (6, 0)
-    t = sheet.table("A6", room.periods + 1).index("t", start=0)
-    area = Area(sheet.name, 7, 2, 7 + room.periods, 4)
-    cells = sheet.add(
-        area, Role.INPUT, WHOLE, spec.to_cells(key, room.shape), name=key, limits=_LIMITS
+    table, cells = sheet.table("A6", room.periods + 1), spec.to_cells(key, room.shape)
+    t = table.index("t", start=0)
+    grid = table.input_grid(
+        ("Lost", "Censored", "Entered late"), WHOLE, cells, name=key, limits=_LIMITS
     )
-    columns = []
-    for offset, header in enumerate(("Lost", "Censored", "Entered late")):
-        sheet.text(area.corner.moved(-1, offset), header, "header")
-        column = area._replace(left=area.left + offset, right=area.left + offset)
-        columns.append(Column(column, cells.values[:, offset]).all)
-    lost, censored, entered = columns
+    lost, censored, entered = (grid.down(index).all for index in range(3))
     draft.check(
         "The counts are numbers, none below 0",
         f"AND(COUNTA({key})=COUNT({key}),MIN({key})>=0)",
         True,
         "Correct them on the Data sheet.",
     )
-    _check_room(draft, area)
+    _check_room(draft, grid.area)
 
     def total(column: str, test: str = "") -> str:
         return f"SUMIF({t.all},{test}{TENURE},{column})"
@@ -181,3 +177,10 @@ def _check_room(draft: Draft, area: Area) -> None:
         "What lies outside the yellow cells is ignored. Build the workbook again from the new "
         "data.",
     )
+
+
+def source_sheet(draft: Draft, lines: Sequence[str]) -> None:
+    panel = draft.sheet("Source", "How the data was read when the workbook was built.").panel("A1")
+    panel.title("How the data was read")
+    for line in lines:
+        panel.note(line, width=120)

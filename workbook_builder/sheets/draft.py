@@ -1,7 +1,7 @@
 """A workbook under construction: what every sheet module is handed."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +40,10 @@ class Draft:
     checks: list[Check] = field(default_factory=list)
     segment: tuple[int, str] | None = None
     """Its number and its name, while the sheets are one segment's."""
+
+    def for_segments(self, names: Sequence[str]) -> list["Draft"]:
+        """Each keeps its sheets apart, so that they can stand together."""
+        return [replace(self, segment=each, sheets=[]) for each in enumerate(names, 1)]
 
     def sheet(self, name: str, summary: str) -> Sheet:
         """A segment's sheets carry its number, and stay out of the table of contents."""

@@ -43,8 +43,8 @@ def typed_counts(typed: Any) -> Reading:
     return Reading("cohort counts typed in the spec", None, (Group.from_cohorts("All", cohorts),))
 
 
-def room_for(reading: Reading) -> Room:
-    """The data's size, and half as much again."""
+def room_for(reading: Reading, *, to_grow: bool = True) -> Room:
+    """The data's size, and half as much again if it is `to_grow`."""
     periods = max(len(group.table) for group in reading.groups)
     cohorts = 0
     if all(group.cohorts for group in reading.groups):
@@ -56,6 +56,7 @@ def room_for(reading: Reading) -> Room:
     room = Room(
         periods + max(_SPARE, periods // 2), cohorts and cohorts + max(_SPARE, cohorts // 2)
     )
+    room = room if to_grow else Room(max(2, periods), cohorts)
     if periods > MAX_PERIODS or len(reading.groups) * np.prod(room.shape) > MAX_TABLE_CELLS:
         raise InputError(
             f"The data needs {periods:,} periods in {len(reading.groups) * np.prod(room.shape):,} "
@@ -91,3 +92,16 @@ def tables_of(reading: Reading, room: Room, segments: int) -> dict[str, Cells]:
 def histories_of(tables: Mapping[str, Cells], room: Room, segments: int) -> list[History]:
     read = History.of_cohorts if room.cohorts else History.of_durations
     return [read(room.array(tables[room.key + suffix])) for suffix in suffixes(segments)]
+
+
+def period_of(settings: Mapping[str, Any], reading: Reading) -> str:
+    if not (period := settings.get("period") or reading.period):
+        raise InputError(
+            "The data does not say how long a period is. Give --period: year, quarter, month or "
+            "week."
+        )
+    return str(period)
+
+
+def segments_of(reading: Reading) -> tuple[str, ...]:
+    return tuple(group.name for group in reading.groups) if len(reading.groups) > 1 else ()

@@ -4,8 +4,9 @@ from random import Random
 
 import numpy as np
 
+from workbook_builder.sheets.histories import suffixes
 from workbook_builder.sheets.money_scenarios import between
-from workbook_builder.spec.histories import Cells, Room
+from workbook_builder.spec.histories import COHORT_LABELS, Cells, HistorySpec, Room
 
 
 def random_history(room: Room, random: Random, number: int) -> Cells:
@@ -39,3 +40,16 @@ def random_history(room: Room, random: Random, number: int) -> Cells:
         table[step + 1] = lost, censored, 0 if is_last else random.randint(1, 20)
         present += int(table[step + 1, 2]) - lost - censored
     return room.cells(table)
+
+
+def random_tables(spec: HistorySpec, random: Random, number: int) -> dict[str, Cells]:
+    room, tables = spec.room, {}
+    for index, suffix in enumerate(suffixes(len(spec.segments))):
+        # Only one segment at a time is an edge case, so that the rest can be fitted.
+        is_edge = number < 2 or index == number % max(1, len(spec.segments))
+        tables[room.key + suffix] = random_history(room, random, number if is_edge else 99)
+        if room.cohorts:
+            tables[COHORT_LABELS + suffix] = tuple(
+                f"c{random.randint(0, 999)}" for _ in range(room.cohorts)
+            )
+    return tables

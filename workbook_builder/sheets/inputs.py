@@ -6,15 +6,14 @@ from typing import Any
 from workbook_builder.layout import GENERAL, RATE, WHOLE, Cell, Column, Limits, Panel, Role
 from workbook_builder.oracle import value
 from workbook_builder.sheets.draft import Draft
-from workbook_builder.spec.base import Spec, ValuationSpec
-from workbook_builder.spec.kinds import Number, Numbers
+from workbook_builder.spec.base import DiscountedSpec, Spec, ValuationSpec
+from workbook_builder.spec.kinds import Number, innermost
 
 PRECISE_RATE = "0.00##%"
 
 
 def limits_of(spec: Spec, key: str) -> Limits:
-    kind = spec.kinds()[key]
-    number = kind.item if isinstance(kind, Numbers) else kind
+    number = innermost(spec.kinds()[key])
     assert isinstance(number, Number)
     return Limits(number.low, number.high, number.whole)
 
@@ -99,12 +98,7 @@ class InputsSheet:
 
 
 @dataclass(frozen=True)
-class Money:
-    """The inputs that turn survival into value."""
-
-    net_cash_flow: Cell
-    retention_spend: Cell
-    cash_flow: Cell
+class Rates:
     typed_discount: Cell
     yearly_discount: Cell
     yearly_growth: Cell
@@ -114,14 +108,22 @@ class Money:
     """Per period and net of growth: the d of the note's worksheets."""
 
 
-def effective_period_rate(spec: ValuationSpec) -> float:
+@dataclass(frozen=True)
+class Money(Rates):
+    """The inputs that turn survival into value."""
+
+    net_cash_flow: Cell
+    retention_spend: Cell
+    cash_flow: Cell
+
+
+def effective_period_rate(spec: DiscountedSpec) -> float:
     growth = value.per_period(spec.growth_rate, spec.periods_per_year)
     return value.effective_rate(_period_discount(spec), growth)
 
 
 def money_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Money:
-    units, count = inputs.draft.units, spec.periods_per_year
-    per_period, per_year = f"Discount rate per {units.period}", "Discount rate per year"
+    units = inputs.draft.units
     inputs.section("Money")
     net = inputs.live(
         "net_cash_flow",
@@ -140,6 +142,13 @@ def money_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Money:
         spec.cash_flow,
         "What the sheets value",
     )
+    rates = vars(rate_inputs(inputs, spec))
+    return Money(**rates, net_cash_flow=net, retention_spend=spend, cash_flow=cash_flow)
+
+
+def rate_inputs(inputs: InputsSheet, spec: DiscountedSpec) -> Rates:
+    units, count = inputs.draft.units, spec.periods_per_year
+    per_period, per_year = f"Discount rate per {units.period}", "Discount rate per year"
     if spec.discount_rate is None:
         typed = inputs.live("period_discount_rate", per_period, PRECISE_RATE, "Compounded")
     else:
@@ -174,10 +183,10 @@ def money_inputs(inputs: InputsSheet, spec: ValuationSpec) -> Money:
         effective_period_rate(spec),
         f"Per {units.period}, net of growth; the sheets discount at this rate",
     )
-    return Money(net, spend, cash_flow, typed, yearly, growth, period_growth, periods, rate)
+    return Rates(typed, yearly, growth, period_growth, periods, rate)
 
 
-def horizon_inputs(inputs: InputsSheet, spec: ValuationSpec) -> tuple[Cell, Cell]:
+def horizon_inputs(inputs: InputsSheet, spec: DiscountedSpec) -> tuple[Cell, Cell]:
     """Open the section of fixed settings. Returns the horizon, and the share it may leave out."""
     periods = inputs.draft.units.periods.title()
     inputs.section("Fixed: build again to change")
@@ -193,7 +202,7 @@ def horizon_inputs(inputs: InputsSheet, spec: ValuationSpec) -> tuple[Cell, Cell
     )
 
 
-def _period_discount(spec: ValuationSpec) -> float:
+def _period_discount(spec: DiscountedSpec) -> float:
     if spec.discount_rate is None:
         return spec.period_discount_rate or 0.0
     return value.per_period(spec.discount_rate, spec.periods_per_year)

@@ -6,8 +6,9 @@ from random import Random
 from typing import Any, TypeVar
 
 from workbook_builder.oracle.value import per_period
-from workbook_builder.spec.base import ValuationSpec
+from workbook_builder.spec.base import DiscountedSpec, ValuationSpec
 
+D = TypeVar("D", bound=DiscountedSpec)
 S = TypeVar("S", bound=ValuationSpec)
 
 MONEY_EDGES: tuple[dict[str, Any], ...] = (
@@ -26,16 +27,21 @@ def between(random: Random, low: float, high: float) -> float:
     return float(f"{low * (high / low) ** random.random():.4g}")
 
 
+def with_random_rates(spec: D, random: Random, edge: Mapping[str, Any]) -> D:
+    discount = edge.get("discount_rate", round(random.uniform(0.02, 0.3), 4))
+    growth = edge.get("growth_rate", round(random.uniform(-0.05, discount * 0.8), 4))
+    if spec.discount_rate is None:
+        rate = round(per_period(discount, spec.periods_per_year), 6)
+        return replace(spec, period_discount_rate=rate, growth_rate=growth)
+    return replace(spec, discount_rate=discount, growth_rate=growth)
+
+
 def with_random_money(spec: S, random: Random, edge: Mapping[str, Any]) -> S:
-    discount = round(random.uniform(0.02, 0.3), 4)
-    inputs: dict[str, Any] = {
+    inputs = {
         "net_cash_flow": between(random, 1, 5000),
         "retention_spend": 0.0 if edge else between(random, 0.01, 0.9),
-        "discount_rate": discount,
-        "growth_rate": round(random.uniform(-0.05, discount * 0.8), 4),
-        **edge,
+        **{
+            key: value for key, value in edge.items() if key not in ("discount_rate", "growth_rate")
+        },
     }
-    if spec.discount_rate is None:
-        yearly = inputs.pop("discount_rate")
-        inputs["period_discount_rate"] = round(per_period(yearly, spec.periods_per_year), 6)
-    return replace(spec, **inputs)
+    return replace(with_random_rates(spec, random, edge), **inputs)

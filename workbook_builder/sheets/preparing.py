@@ -18,11 +18,19 @@ _ALSO_SETTINGS = ("period", "cohort_size")
 
 def prepare(source: str | Path, settings: Mapping[str, Any]) -> tuple[Template[Any], Spec]:
     """`settings` may also hold `data`, the path of a file, and the options for reading it."""
-    name, (defaults, own) = sources.layers(source)
+    name, (_, own) = sources.layers(source)
     template = find_template(name)
+    return template, template.complete(given_settings(name, Path(source).parent, own, settings))
+
+
+def given_settings(
+    name: str, folder: Path, own: Mapping[str, Any], overrides: Mapping[str, Any]
+) -> dict[str, Any]:
+    """The template's settings, under those of a file in `folder`, under the overrides."""
+    template, (defaults, _) = find_template(name), sources.layers(name)[1]
+    layers = [dict(own), dict(overrides)]
     if "data" in own:
-        own["data"] = Path(source).parent / Path(str(own["data"])).expanduser()
-    layers = [own, dict(settings)]
+        layers[0]["data"] = folder / Path(str(own["data"])).expanduser()
     about_data = {"data", *_OPTIONS} - set(_ALSO_SETTINGS)
     if template.takes_data:
         about_data.add("cohort_counts")
@@ -33,18 +41,23 @@ def prepare(source: str | Path, settings: Mapping[str, Any]) -> tuple[Template[A
     if taken and not path:
         raise InputError(f"{flag(min(taken))} says how to read data. Give the file with --data.")
 
-    given = template.spec.parse(defaults, *layers)
+    given: dict[str, Any] = template.spec.parse(defaults, *layers)
     if path:
         chosen = template.spec.parse(*layers)
         if "period" not in chosen:
             given.pop("period", None)  # a template's own period says nothing of the user's data
         options = DataOptions(**taken, period=chosen.get("period"))
-        given["data"] = _read(Path(path).expanduser(), options, chosen.get("cohort_size"))
+        path = Path(path).expanduser()
+        given["data"] = _read(path, options, chosen.get("cohort_size"))
+        if covariates := given.get("covariates"):
+            from workbook_builder.data.reading import read_customers
+
+            given["rows"] = read_customers(path, replace(options, by=None), covariates)
     elif counts is not None:
         from workbook_builder.sheets.histories import typed_counts
 
         given["data"] = typed_counts(counts)
-    return template, template.complete(given)
+    return given
 
 
 def _read(path: Path, options: DataOptions, cohort_size: int | None) -> Reading:

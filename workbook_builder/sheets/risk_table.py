@@ -29,14 +29,15 @@ from workbook_builder.sheets.data import COUNT, TENURE, Data
 from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft
 
 NOT_REACHED = "not reached"
-_Z = "_xlfn.NORM.S.INV(0.975)"
+Z = "_xlfn.NORM.S.INV(0.975)"
 
 
 @dataclass(frozen=True)
 class RiskTable:
     sheet: Sheet
     table: Table
-    """Open for further columns."""
+    totals: Panel
+    """Both are open for more."""
     history: History
     t: Column
     """From 0, as `active` is. The other columns start at t = 1."""
@@ -151,7 +152,7 @@ def risk_table(draft: Draft, data: Data, counted: bool, side_column: str) -> Ris
         *if_defined(f"{survival}*SQRT({greenwood})", renewals.standard_error),
         "km_standard_error",
     )
-    spread = f"EXP(MIN({_Z}*SQRT({greenwood})/-LN({survival}),20))"
+    spread = f"EXP(MIN({Z}*SQRT({greenwood})/-LN({survival}),20))"
     low, high = (
         observed(header, *if_defined(f"IF({survival}<1,{survival}^{power},1)", values))
         for header, power, values in zip(
@@ -162,6 +163,7 @@ def risk_table(draft: Draft, data: Data, counted: bool, side_column: str) -> Ris
     return RiskTable(
         sheet,
         table,
+        side,
         data.history,
         t,
         at_risk,

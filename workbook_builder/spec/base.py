@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 from workbook_builder.errors import InputError, suggestion
-from workbook_builder.spec.kinds import Choice, Kind, Number, Numbers, Symbol
+from workbook_builder.spec.kinds import Choice, Kind, Number, Several, Symbol, innermost
 
 FORMAT = 1
 """The version of specs and workbooks. It rises when a stored one would be read differently."""
@@ -16,6 +16,7 @@ PERIODS_PER_YEAR = {"year": 1, "quarter": 4, "month": 12, "week": 52}
 MONEY = Number(-1e9, 1e9)
 COST = Number(0, 1e9)
 DISCOUNT = Number(0, 1, rate=True)
+CHANCE = Number(0, 1, rate=True, chance=True)
 GROWTH = Number(-0.5, 1, rate=True)
 
 
@@ -109,45 +110,68 @@ class Spec:
 
     def from_cells(self, key: str, cells: list[Any], shape: tuple[int, int]) -> Any:
         """An input's value, from its cells in reading order."""
-        kind = self.kind_of(key)
-        each, values = kind.item if isinstance(kind, Numbers) else kind, []
+        return self.cells_as(key, cells, shape)
+
+    @classmethod
+    def cells_as(cls, key: str, cells: list[Any], shape: tuple[int, int]) -> Any:
+        kind = cls.kind_of(key)
+        values = []
         for index, cell in enumerate(cells):
             try:
-                values.append(each.check(key, cell))
+                may_be_empty = cell is None and isinstance(kind, Several) and kind.blanks
+                values.append(None if may_be_empty else innermost(kind).check(key, cell))
             except InputError as error:
                 raise BadCellError(str(error), index) from error
-        return tuple(values) if isinstance(kind, Numbers) else values[0]
+        if isinstance(kind, Several) and isinstance(kind.item, Several):
+            return tuple(tuple(values[i : i + shape[1]]) for i in range(0, len(values), shape[1]))
+        return tuple(values) if isinstance(kind, Several) else values[0]
 
     def to_cells(self, key: str, shape: tuple[int, int]) -> list[Any]:
-        value = self.value(key)
-        items = value if isinstance(value, tuple) else [value]
-        return [float(each) if type(each) is int else each for each in items]
+        return flattened(self.value(key))
 
     def with_inputs(self, inputs: Mapping[str, Any]) -> Self:
         return replace(self, **inputs)
 
 
 @dataclass(frozen=True, kw_only=True)
-class ValuationSpec(Spec):
-    """The settings that turn a retention curve into money."""
-
+class DiscountedSpec(Spec):
     alternatives = (("discount_rate", "period_discount_rate"),)
 
-    net_cash_flow: float = setting(MONEY)
     discount_rate: float | None = setting(DISCOUNT, default=None)
     period_discount_rate: float | None = setting(DISCOUNT, default=None)
     growth_rate: float = setting(GROWTH)
-    retention_spend: float = setting(COST, default=0.0)
     horizon: int = setting(Number(2, MAX_HORIZON, whole=True), default=200)
     short_by_choice: bool = False
     """The builder was asked for a horizon that is less than a lifetime."""
+
+    def at_least(self, periods: int) -> Self:
+        return replace(self, horizon=max(self.horizon, periods))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValuationSpec(DiscountedSpec):
+    """The settings that turn a retention curve into money."""
+
+    net_cash_flow: float = setting(MONEY)
+    retention_spend: float = setting(COST, default=0.0)
 
     @property
     def cash_flow(self) -> float:
         return self.net_cash_flow - self.retention_spend
 
-    def at_least(self, periods: int) -> Self:
-        return replace(self, horizon=max(self.horizon, periods))
+
+def flattened(value: Any) -> list[Any]:
+    """A setting's value as its cells hold it, in reading order."""
+    if isinstance(value, tuple):
+        return [cell for each in value for cell in flattened(each)]
+    return [float(value) if type(value) is int else value]
+
+
+def require_one_each(spec: Spec, names: str, *keys: str) -> None:
+    count = len(spec.value(names))
+    for key in keys:
+        if (found := len(spec.value(key))) != count:
+            raise InputError(f"{key} has {found} entries for {count} {names}. Give one for each.")
 
 
 def require_known_format(version: Any, what: str) -> None:

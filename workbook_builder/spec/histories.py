@@ -1,16 +1,18 @@
 """Customers' history as a workbook holds it: a table of input cells with room to grow."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from workbook_builder.errors import InputError
-from workbook_builder.spec.base import BadCellError
+from workbook_builder.spec.base import BadCellError, ValuationSpec, setting
 from workbook_builder.spec.kinds import Number
 
+PERIODS = Number(1, 10_000, whole=True)
 CUSTOMER_COUNT = Number(0, 1e10)
 COHORT_COUNTS, COHORT_LABELS, DURATION_COUNTS = "cohort_counts", "cohort_labels", "duration_counts"
 
@@ -73,3 +75,44 @@ def checked_counts(key: str, cells: list[Any], shape: tuple[int, int]) -> Cells:
             message = f"{key}: more customers enter late than are later lost or censored."
             raise BadCellError(f"{message} Correct the counts.", 3 * int(short[-1]) + 2)
     return tuple(cells)
+
+
+@dataclass(frozen=True, kw_only=True)
+class HistorySpec(ValuationSpec):
+    tail_periods: int = setting(PERIODS, default=1)
+
+    room: Room
+    counted: bool = True
+    segments: tuple[str, ...] = ()
+
+    # Kept in the cells alone, so that data which has been pasted over is gone from the file.
+    tables: Mapping[str, Cells] = field(default_factory=dict)
+    source: tuple[str, ...] = ()
+
+    def notes(self) -> tuple[str, ...]:
+        return self.source
+
+    def record(self) -> dict[str, Any]:
+        return asdict(replace(self, tables={}, source=()))
+
+    @classmethod
+    def restore(cls, stored: Mapping[str, Any]) -> Self:
+        return super().restore({**stored, "room": Room(**stored["room"])})
+
+    def value(self, key: str) -> Any:
+        return super().value(key) if key in self.kinds() else self.tables.get(key, ())
+
+    def from_cells(self, key: str, cells: list[Any], shape: tuple[int, int]) -> Any:
+        read = super().from_cells if key in self.kinds() else self.table_from_cells
+        return read(key, cells, shape)
+
+    def table_from_cells(self, key: str, cells: list[Any], shape: tuple[int, int]) -> Cells:
+        return tuple(cells) if key.startswith(COHORT_LABELS) else checked_counts(key, cells, shape)
+
+    def to_cells(self, key: str, shape: tuple[int, int]) -> list[Any]:
+        return super().to_cells(key, shape) or [None] * (shape[0] * shape[1])
+
+    def with_inputs(self, inputs: Mapping[str, Any]) -> Self:
+        tables = {key: value for key, value in inputs.items() if key not in self.kinds()}
+        settings = {key: value for key, value in inputs.items() if key not in tables}
+        return replace(self, **settings, tables={**self.tables, **tables})

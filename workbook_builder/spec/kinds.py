@@ -27,6 +27,8 @@ class Number:
     high: float
     whole: bool = False
     rate: bool = False
+    chance: bool = False
+    """A rate that may well be 100%, so that a bare 1 is no slip."""
 
     def parse(self, key: str, typed: Any) -> float:
         value, in_percent = typed, False
@@ -43,7 +45,8 @@ class Number:
                 )
             in_percent = bool(match[2])
             value = float(Decimal(match[1]) / (100 if in_percent else 1))
-        if self.rate and not in_percent and _is_number(value) and 1 <= abs(value) <= 100:
+        is_bare = self.rate and not in_percent and _is_number(value)
+        if is_bare and 1 <= abs(value) <= 100 and not (self.chance and value == 1):
             raise InputError(
                 f"{key} = {value:g} would mean {value:,.0%}. "
                 f'Write {_two_places_or_more(value / 100)} or "{value:g}%".'
@@ -66,18 +69,33 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Numbers:
-    item: Number
+class Several:
+    """A list. Of lists, it is a table."""
+
+    item: Kind
     fewest: int
     most: int
+    blanks: bool = False
+    """Whether a cell may be left empty."""
 
-    def parse(self, key: str, typed: Any) -> tuple[float, ...]:
+    def parse(self, key: str, typed: Any) -> tuple[Any, ...]:
         if isinstance(typed, str):
-            typed = re.split(r"\s*[,;]\s*|(?<!\s)\s+(?![\s%])", typed.strip().strip("[], "))
+            typed = self._split(typed.strip())
         return tuple(self.item.parse(key, each) for each in self._items(key, typed))
 
-    def check(self, key: str, value: Any) -> tuple[float, ...]:
-        return tuple(self.item.check(key, each) for each in self._items(key, value))
+    def check(self, key: str, value: Any) -> tuple[Any, ...]:
+        return tuple(
+            None if each is None and self.blanks else self.item.check(key, each)
+            for each in self._items(key, value)
+        )
+
+    def _split(self, text: str) -> list[str]:
+        if isinstance(self.item, Several):
+            return re.findall(r"\[([^][]*)]", text) or text.split(";")
+        between = r"\s*[,;]\s*" + r"|(?<!\s)\s+(?![\s%])" * isinstance(self.item, Number)
+        return [
+            each.strip("\"'") for each in re.split(between, text.strip("[], ")) if text.strip("[] ")
+        ]
 
     def _items(self, key: str, value: Any) -> list[Any]:
         items = list(value) if isinstance(value, Iterable) else [value]
@@ -86,6 +104,24 @@ class Numbers:
                 f"{key} has {len(items)} value(s). Give a list of {self.fewest} to {self.most:,}."
             )
         return items
+
+
+@dataclass(frozen=True)
+class Text:
+    longest: int = 200
+
+    def parse(self, key: str, typed: Any) -> str:
+        return self.check(key, str(typed).strip())
+
+    def check(self, key: str, value: Any) -> str:
+        if not isinstance(value, str) or not 0 < len(value) <= self.longest:
+            raise InputError(f"{key} must hold text of 1 to {self.longest} characters. Correct it.")
+        return value
+
+
+def innermost(kind: Kind) -> Kind:
+    """The kind of one cell."""
+    return innermost(kind.item) if isinstance(kind, Several) else kind
 
 
 @dataclass(frozen=True)

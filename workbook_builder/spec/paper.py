@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from workbook_builder.errors import InputError
 from workbook_builder.spec.base import GROWTH, MAX_HORIZON, ValuationSpec, setting
-from workbook_builder.spec.kinds import Number, Numbers
+from workbook_builder.spec.kinds import Number, Several
 
 MAX_TRIALS = 16_000
 MAX_SIMULATED_CUSTOMERS = 100_000
@@ -34,9 +34,9 @@ class PaperSpec(ValuationSpec):
     trials: int = setting(TRIALS)
     seed: int | None = setting(SEED, default=None)
 
-    cohort_counts: tuple[int, ...] = setting(Numbers(COUNT, 2, 1_000))
-    cut_off_years: tuple[int, ...] = setting(Numbers(Number(1, MAX_HORIZON, whole=True), 1, 20))
-    growth_rates: tuple[float, ...] = setting(Numbers(GROWTH, 1, 20))
+    cohort_counts: tuple[int, ...] = setting(Several(COUNT, 2, 1_000))
+    cut_off_years: tuple[int, ...] = setting(Several(Number(1, MAX_HORIZON, whole=True), 1, 20))
+    growth_rates: tuple[float, ...] = setting(Several(GROWTH, 1, 20))
 
     # Left out, these are chosen to suit the other inputs.
     cohort_low: float = setting(TOTAL, default=0.0)

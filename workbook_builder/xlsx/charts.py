@@ -9,7 +9,13 @@ from workbook_builder.xlsx.theme import FONT, GREY, NAVY, RULE, SERIES_COLOURS
 
 WIDTH = 660
 ROW_PIXELS = 20
-_TYPES = {"columns": "column", "line": "line", "dashes": "line", "stems": "scatter"}
+_TYPES = {
+    "columns": "column",
+    "line": "line",
+    "dashes": "line",
+    "stems": "scatter",
+    "curve": "scatter",
+}
 _TEXT = {"name": FONT, "size": 9, "color": GREY, "bold": False}
 
 
@@ -20,7 +26,9 @@ def draw(workbook: Any, chart: Chart) -> Any:
             by_kind[kind] = workbook.add_chart({"type": kind})
         by_kind[kind].add_series(
             {
-                "name": series.name,
+                "name": series.name.lstrip("=").replace(
+                    "!", "\u01c3"
+                ),  # or it is read as a reference
                 "categories": str(chart.x.area),
                 "categories_data": _points(chart.x),
                 "values": str(series.values.area),
@@ -70,9 +78,12 @@ def _marks(series: Series, colour: str) -> dict[str, Any]:
         return {"line": solid | {"width": 2}}
     if series.kind == "dashes":
         return {"line": solid | {"width": 1.25, "dash_type": "dash"}}
+    marker = {"type": "circle", "size": 4, "fill": solid, "border": solid}
+    if series.kind == "curve":
+        return {"marker": marker, "line": solid | {"width": 2}}
     # An error bar of 100% draws each point's stem down to the axis.
     stem = {"type": "percentage", "value": 100, "direction": "minus", "end_style": 0}
     return {
-        "marker": {"type": "circle", "size": 4, "fill": solid, "border": solid},
+        "marker": marker,
         "y_error_bars": stem | {"line": solid | {"width": 2}},
     }

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 
 import xlsxwriter
 
-from workbook_builder.layout import Block, Layout, Limits, Sheet, Style
+from workbook_builder.layout import Area, Block, Layout, Limits, Sheet, Style
 from workbook_builder.xlsx import charts, theme
 from workbook_builder.xlsx.widths import GAP, column_widths
 
@@ -92,7 +92,9 @@ def _link(worksheet: Any, block: Block) -> None:
     worksheet.write_url(block.area.address, f"internal:{block.link}", string=text)
 
 
-def _validation(limits: Limits | tuple[str, ...]) -> dict[str, Any]:
+def _validation(limits: Limits | tuple[str, ...] | Area) -> dict[str, Any]:
+    if isinstance(limits, Area):
+        return {"validate": "list", "source": f"={limits}", "ignore_blank": False}
     if not isinstance(limits, Limits):
         return {"validate": "list", "source": list(limits), "ignore_blank": False}
     kind = "a whole number" if limits.whole else "a number"

@@ -13,9 +13,9 @@ from workbook_builder.errors import InputError, suggestion
 from workbook_builder.layout import Area, Place, Role, Values
 from workbook_builder.layout.formula import area_of
 from workbook_builder.oracle.value import NEGLIGIBLE_SHARE
+from workbook_builder.sheets.preparing import given_settings
 from workbook_builder.sheets.template import find_template
-from workbook_builder.spec import sources
-from workbook_builder.spec.base import MAX_HORIZON, Spec
+from workbook_builder.spec.base import MAX_HORIZON, Spec, flattened
 from workbook_builder.spec.mapping import CellMap, Tolerance
 from workbook_builder.xlsx.stored import StoredBook
 
@@ -38,7 +38,7 @@ class ModelMap:
         self.inputs = {key: self._area(key, text) for key, text in cells.inputs.items()}
         self.outputs = {key: self._area(key, text) for key, text in cells.outputs.items()}
         for key, area in self.outputs.items():
-            if min(area.shape) > 1 or area.size > MAX_HORIZON:
+            if min(area.shape) > 1 or area.size >= MAX_HORIZON:
                 raise self._error(
                     f"{key} = {area} must be one row or one column, of its values only."
                 )
@@ -47,8 +47,8 @@ class ModelMap:
             for other, elsewhere in areas[number + 1 :]:
                 if area.overlap(elsewhere):
                     raise self._error(f"{key} and {other} share {area}. Give each its own cells.")
-        _, (defaults, _) = sources.layers(cells.model)
-        self._layers = defaults, self.template.map_settings, cells.fixed
+        left_out = {k: v for k, v in self.template.map_settings.items() if k not in cells.fixed}
+        self._given = given_settings(cells.model, cells.path.parent, cells.fixed, left_out)
         self.today: Inputs = {}
 
     def _error(self, message: str) -> InputError:
@@ -69,17 +69,16 @@ class ModelMap:
     def start_from(self, values: Mapping[str, list[Any]]) -> None:
         """Take the input cells' present values as the inputs that scenarios depart from."""
         for key, cells in values.items():
-            kind = self.template.spec.kind_of(key)
+            self.template.spec.kind_of(key)
             try:
-                self.today[key] = kind.check(key, cells if len(cells) > 1 else cells[0])
+                self.today[key] = self.template.spec.cells_as(key, cells, self.inputs[key].shape)
             except InputError as error:
                 raise self._error(f"in {self.inputs[key]}, {error}") from error
         self.base = self.spec({})
 
     def spec(self, changes: Inputs) -> Spec:
-        spec: Spec = self.template.complete(
-            self.template.spec.parse(*self._layers, checked=self.today | changes)
-        )
+        inputs = self.template.spec.parse(checked=self.today | changes)
+        spec: Spec = self.template.complete(self._given | inputs)
         return spec
 
     def oracle(self, changes: Inputs) -> Oracle:
@@ -111,8 +110,11 @@ class ModelMap:
         """Changes to the mapped inputs, under which the same horizon is still a lifetime."""
         for number in range(count * _TRIES_PER_SCENARIO):
             varied = self.template.scenario(self.base, Random(f"{seed} {number}"), number)
+            values = {key: varied.value(key) for key in self.today}
             changes = {
-                k: getattr(varied, k) for k, now in self.today.items() if getattr(varied, k) != now
+                key: values[key][: len(now)] if isinstance(now, tuple) else values[key]
+                for key, now in self.today.items()
+                if values[key] != now
             }
             if changes and count and self.allows(changes):
                 count -= 1
@@ -129,13 +131,12 @@ class ModelMap:
     def edits(self, changes: Inputs) -> dict[Place, Any]:
         edits: dict[Place, Any] = {}
         for key, value in changes.items():
-            cells = map(float, value) if isinstance(value, tuple) else [float(value)]
-            edits.update(zip(self.inputs[key].places(), cells, strict=True))
+            edits.update(zip(self.inputs[key].places(), flattened(value), strict=True))
         return edits
 
     def agrees(self, key: str, expected: Any, found: Any) -> NDArray[np.bool_]:
         horizon_is_known = "horizon" in self.cells.fixed | self.today
-        is_a_sum = self.outputs[key].size == 1 and key in self.template.sums_to_the_horizon
+        is_a_sum = key in self.template.sums_to_the_horizon
         usual = _ANY_LONG_HORIZON if is_a_sum and not horizon_is_known else _USUAL
         allowed = self.cells.tolerances.get(key, usual)
         wanted, got = as_numbers(as_cells(expected)), as_numbers(as_cells(found))

@@ -1,14 +1,13 @@
 """The analyst's workbook: the whole business, then each segment."""
 
 import re
-from dataclasses import replace
 
 from workbook_builder.layout import Layout
 from workbook_builder.sheets.analyst.inputs import AnalystInputs, analyst_inputs
 from workbook_builder.sheets.analyst.segments import compare_segments
 from workbook_builder.sheets.analyst.study import Study, study
 from workbook_builder.sheets.analyst.summary import assumptions, summarise
-from workbook_builder.sheets.data import data_sheet
+from workbook_builder.sheets.data import data_sheet, source_sheet
 from workbook_builder.sheets.draft import Draft, Picks
 from workbook_builder.sheets.overview import Overview, Summary
 from workbook_builder.sheets.paper.group_value import group_value
@@ -29,8 +28,7 @@ def layout(spec: AnalystSpec, picks: Picks) -> Layout:
         draft.sheet("Segments", "Every segment's answers, side by side.") if spec.segments else None
     )
 
-    # Each segment's sheets are kept apart, to stand together after the whole business's.
-    drafts = [replace(draft, segment=each, sheets=[]) for each in enumerate(spec.segments, 1)]
+    drafts = draft.for_segments(spec.segments)
     pages = [
         each.sheet(_page_name(name), "") for each, name in zip(drafts, spec.segments, strict=True)
     ]
@@ -44,10 +42,7 @@ def layout(spec: AnalystSpec, picks: Picks) -> Layout:
         draft, spec, inputs, risk_table(draft, data, spec.counted, _TOTALS_COLUMN), data.cohorts
     )
     _simulate(draft, spec, inputs, whole)
-    source = draft.sheet("Source", "How the data was read when the workbook was built.").panel("A1")
-    source.title("How the data was read")
-    for line in spec.source:
-        source.note(line, width=120)
+    source_sheet(draft, spec.source)
 
     parts = []
     for each, sheet, own, risk in zip(drafts, pages, tables, risks, strict=True):

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from workbook_builder.layout import FRACTION, GENERAL, VERDICT, Cell, Panel, Role, quoted
+from workbook_builder.layout import GENERAL, Cell, Panel, Role, quoted
 from workbook_builder.oracle.fitting import ALIKE_ABOVE, HIGHEST_B, LOWEST_A
-from workbook_builder.oracle.risk import Renewals
 from workbook_builder.sheets.analyst.fit import Fit, Sample
 from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft, only_if
+from workbook_builder.sheets.freshness import freshness
 from workbook_builder.sheets.risk_table import RiskTable
 from workbook_builder.spec.analyst import Snapshot
 
@@ -53,11 +53,6 @@ class Estimated:
     status: Cell
     is_fresh: Cell
     uncertainty: Uncertainty
-
-
-def fingerprint(data: Renewals, held_out: int) -> float:
-    weights = np.arange(1, len(data.lost) + 1) ** 0.5
-    return float(weights @ data.at_risk + weights**3 @ data.lost + held_out / 7)
 
 
 def estimates(
@@ -171,7 +166,7 @@ def estimates(
         panel, ("gamma", "delta"), snapshot.least_squares, snapshot.least_squares_held_out, ()
     )
     panel.skip()
-    is_fresh = _freshness(panel, risk, held_out, snapshot)
+    is_fresh = freshness(panel, risk, snapshot.fingerprint, held_out)
     whole, training = (
         Estimates(*each) for each in zip(fits, constants, tails, weibull, squares, strict=False)
     )
@@ -231,26 +226,3 @@ def _snapshot(
         )
         cells.append([Cell(line.moved(right=n), value) for n, value in enumerate(values, 1)])
     return list(zip(*cells, strict=True))
-
-
-def _freshness(panel: Panel, risk: RiskTable, held_out: Cell, snapshot: Snapshot) -> Cell:
-    t = risk.t[1:].all
-    panel.heading("Are the snapshots of this data?", "Value")
-    then = panel.given(
-        "Its fingerprint when built", Role.CONSTANT, FRACTION, snapshot.fingerprint, look="fixed"
-    )
-    now = panel.line(
-        "Its fingerprint now",
-        FRACTION,
-        f"SUMPRODUCT({t}^0.5*{risk.at_risk.all}+{t}^1.5*{risk.lost.all})+{held_out}/7",
-        fingerprint(risk.renewals, held_out.value),
-    )
-    is_fresh = panel.line(
-        "The snapshots are up to date",
-        VERDICT,
-        f"ABS({now}-{then})<=1E-13*{then}",
-        abs(now.value - then.value) <= 1e-13 * then.value,
-    )
-    panel.sheet.verdicts.append(is_fresh.place.area)
-    panel.note("If not, build the workbook again to refit them.")
-    return is_fresh

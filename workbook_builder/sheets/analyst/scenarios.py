@@ -4,11 +4,9 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
-from workbook_builder.sheets.histories import suffixes
-from workbook_builder.sheets.history_scenarios import random_history
+from workbook_builder.sheets.history_scenarios import random_tables
 from workbook_builder.sheets.money_scenarios import MONEY_EDGES, between, with_random_money
 from workbook_builder.spec.analyst import MODELS, OWN_CASH_FLOW, AnalystSpec
-from workbook_builder.spec.histories import COHORT_LABELS
 
 EDGES: tuple[dict[str, Any], ...] = (*MONEY_EDGES, {}, {}, {}, {})
 _UNCHANGED_DATA = (7, 8, 9)
@@ -17,17 +15,10 @@ _UNCHANGED_DATA = (7, 8, 9)
 
 def scenario(spec: AnalystSpec, random: Random, number: int) -> AnalystSpec:
     room, tables = spec.room, dict(spec.tables)
-    for index, suffix in enumerate(suffixes(len(spec.segments))):
-        if number not in _UNCHANGED_DATA:
-            # Only one segment at a time is an edge case, so that the rest can be fitted.
-            is_edge = number < 2 or index == number % max(1, len(spec.segments))
-            tables[room.key + suffix] = random_history(room, random, number if is_edge else 99)
-        if room.cohorts:
-            tables[COHORT_LABELS + suffix] = tuple(
-                f"c{random.randint(0, 999)}" for _ in range(room.cohorts)
-            )
-        if suffix:
-            tables[OWN_CASH_FLOW + suffix[1:]] = (random.choice((None, between(random, 1, 500))),)
+    if number not in _UNCHANGED_DATA:
+        tables |= random_tables(spec, random, number)
+    for segment in range(1, len(spec.segments) + 1):
+        tables[f"{OWN_CASH_FLOW}{segment}"] = (random.choice((None, between(random, 1, 500))),)
     varied = with_random_money(spec, random, EDGES[number] if number < len(EDGES) else {})
     size = spec.grid_rows or int(between(random, 30, 1e6))
     typical = abs(varied.cash_flow) * size * between(random, 2, 10)

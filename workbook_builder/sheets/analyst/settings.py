@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import reduce
-from math import ceil, log
 from operator import add
 from typing import Any
 
@@ -19,13 +18,12 @@ from workbook_builder.oracle.retention import (
     RetentionModel,
 )
 from workbook_builder.oracle.risk import Renewals
-from workbook_builder.oracle.value import NEGLIGIBLE_SHARE, Valuation
+from workbook_builder.oracle.value import Valuation
 from workbook_builder.sheets import histories
-from workbook_builder.sheets.analyst.estimates import fingerprint
+from workbook_builder.sheets.freshness import fingerprint
 from workbook_builder.sheets.inputs import effective_period_rate
 from workbook_builder.sheets.paper import horizon
 from workbook_builder.spec.analyst import MODELS, OWN_CASH_FLOW, AnalystSpec, Snapshot
-from workbook_builder.spec.base import MAX_HORIZON
 
 _EXAMPLE = [1000, 631, 468, 382, 326]
 _EXAMPLE_NOTE = (
@@ -41,14 +39,10 @@ def complete(given: Mapping[str, Any]) -> AnalystSpec:
     source = reading.describe() if reading else [_EXAMPLE_NOTE]
     if not reading:
         reading = replace(histories.typed_counts(_EXAMPLE), period="year")
-    if not settings.setdefault("period", reading.period):
-        raise InputError(
-            "The data does not say how long a period is. Give --period: year, quarter, month or "
-            "week."
-        )
+    settings["period"] = histories.period_of(settings, reading)
 
     assumed = {key: value for key, value in _ASSUMED.items() if key not in settings}
-    segments = tuple(group.name for group in reading.groups) if len(reading.groups) > 1 else ()
+    segments = histories.segments_of(reading)
     room = histories.room_for(reading)
     tables = histories.tables_of(reading, room, len(segments)) | _cash_flows(settings, segments)
     parts = histories.histories_of(tables, room, len(segments))
@@ -127,7 +121,7 @@ def _snapshot(data: Renewals, held_out: int, counted: bool) -> Snapshot:
         parameters(fitting.beta_discrete_weibull(training)),
         parameters(fitting.least_squares(seen)),
         parameters(fitting.least_squares(training)),
-        float(f"{fingerprint(data, held_out):.15g}"),
+        fingerprint(data, held_out),
     )
 
 
@@ -155,8 +149,8 @@ def _valuation(spec: AnalystSpec, data: Renewals, snapshot: Snapshot) -> Valuati
 def _with_horizon(spec: AnalystSpec, samples: list[Renewals], is_given: bool) -> AnalystSpec:
     """Long enough even for customers who never leave, so that no refit can outgrow it."""
     rate = effective_period_rate(spec)
-    needed = ceil(-log(NEGLIGIBLE_SHARE) / log(1 + rate) / 50) * 50 if rate > 0 else MAX_HORIZON + 1
-    if is_given or needed > MAX_HORIZON:
+    needed = horizon.for_any_curve(rate)
+    if is_given or not needed:
         pairs = zip(samples, spec.snapshots, strict=True)
         valuations = [
             _valuation(spec, data, snapshot) for data, snapshot in pairs if data.lost.any()
@@ -165,7 +159,7 @@ def _with_horizon(spec: AnalystSpec, samples: list[Renewals], is_given: bool) ->
             horizon.require_finite(rate, spec.horizon)
             spec = replace(spec, short_by_choice=not all(each.is_lifetime for each in valuations))
         needed = spec.horizon if is_given else horizon.lifetime_horizon(valuations)
-    spec = replace(spec, horizon=needed if is_given else max(needed, horizon.USUAL))
+    spec = replace(spec, horizon=needed)
     if (rows := (spec.horizon + spec.room.periods) * len(samples)) > _MAX_CURVE_ROWS:
         raise InputError(
             f"{len(spec.segments)} segments over {spec.horizon:,} periods need {rows:,} rows of "

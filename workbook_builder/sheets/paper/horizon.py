@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from math import isinf, log10
+from math import ceil, inf, isinf, log, log10
 
 from workbook_builder.errors import InputError
 from workbook_builder.oracle.value import NEGLIGIBLE_SHARE, Valuation
@@ -33,6 +33,12 @@ def lifetime_horizon(valuations: Sequence[Valuation]) -> int:
         "longest horizon. Raise discount_rate, use a longer period, or set a horizon to value "
         "that many periods only."
     )
+
+
+def for_any_curve(rate: float) -> int | None:
+    """A horizon that is a lifetime even if nobody leaves; None if there is none so long."""
+    periods = ceil(-log(NEGLIGIBLE_SHARE) / log(1 + rate) / _STEP) * _STEP if rate > 1e-9 else inf
+    return int(max(USUAL, periods)) if periods <= MAX_HORIZON else None
 
 
 def require_finite(rate: float, periods: int) -> None:

@@ -1,0 +1,161 @@
+"""The two projections: each state's value, and the mix of customers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbook_builder.layout import (
+    ABOVE,
+    FRACTION,
+    INDEX,
+    WHOLE,
+    Axis,
+    Cell,
+    Chart,
+    Column,
+    Grid,
+    Range,
+    Role,
+    Series,
+    Table,
+)
+from workbook_builder.oracle import Floats
+from workbook_builder.oracle.migration import Migration
+from workbook_builder.oracle.value import discount_factors
+from workbook_builder.sheets.draft import Draft
+
+_CHARTED = 20
+
+
+def _reserve(table: Table, values: Floats) -> tuple[list[Column], Grid]:
+    columns = [table.reserve(each) for each in values.T]
+    return columns, Grid(columns[0].area._replace(right=columns[-1].area.right), values)
+
+
+def values(
+    draft: Draft,
+    states: Sequence[str],
+    model: Migration,
+    transitions: Grid,
+    cash_flows: Column,
+    rate: Cell,
+    horizon: int,
+) -> Range:
+    """Add the sheet, and return its last row: each state's value over the whole horizon."""
+    sheet = draft.sheet("Values", "Each state's value over one period, two, and on to the horizon.")
+    top = sheet.panel("A1")
+    top.title("What a customer in each state is worth")
+    top.note("This period's cash flow, and then the discounted value of wherever they go next.")
+    sheet.frozen = (4, 1)
+    table = sheet.table("A4", horizon)
+    table.index(draft.units.periods.title(), start=1)
+    columns, grid = _reserve(table, model.values(horizon))
+    size = (
+        1e-3
+        + float(abs(grid.values).max())
+        + 1e-3 * abs(model.cash_flows).max() / max(model.rate, 1e-4)
+    )
+    for index, (state, column) in enumerate(zip(states, columns, strict=True)):
+        flow, onward = (
+            cash_flows.cell(index),
+            f"SUMPRODUCT({transitions.across(index).all},{grid.row(offset=-1)})",
+        )
+        note = "The row above holds the values with one period less to go." * (index == 0)
+        table.fill(
+            column,
+            state,
+            draft.units.money,
+            f"{flow}+{onward}/(1+{rate})",
+            f"{flow}",
+            floor=size,
+            note=note,
+        )
+    table.skip()
+    sheet.panel(table.next_header).call_outs()
+    return grid.across(horizon - 1)
+
+
+def mix(
+    draft: Draft,
+    states: Sequence[str],
+    model: Migration,
+    transitions: Grid,
+    cash_flows: Column,
+    customers: Column,
+    rate: Cell,
+    horizon: int,
+) -> tuple[Cell, Chart]:
+    """Add the sheet, and return the present value of all its cash flow, and its chart."""
+    sheet = draft.sheet(
+        "Projection", "The customers in each state, and their cash flow, period by period."
+    )
+    count, units = len(states), draft.units
+    top = sheet.panel("A1")
+    top.title("Where today's customers go")
+    top.note(
+        "No new customers are counted. On the right, the inputs are turned to lie along the rows."
+    )
+    sheet.frozen = (4, 1)
+
+    turned = sheet.table(sheet.place("A4").moved(right=count + 6), count + 1)
+    turned.labels("Into", [*states, "Cash flow"])
+    first = turned.next_header
+    state = sheet.across(first, Role.CONSTANT, '"From "0', range(1, count + 1), look="header")
+    sources = [
+        *((transitions.down(n), FRACTION) for n in range(count)),
+        (cash_flows[:], units.money),
+    ]
+    rows = [
+        sheet.across(
+            first.moved(down=n),
+            Role.FORMULA,
+            number,
+            source.values,
+            f"INDEX({source.all},{state})",
+            look="helper",
+        )
+        for n, (source, number) in enumerate(sources, 1)
+    ]
+
+    table = sheet.table("A4", horizon)
+    t = table.index("t", start=0)
+    columns, grid = _reserve(table, model.mix(customers.values, horizon))
+    for index, (name, column) in enumerate(zip(states, columns, strict=True)):
+        table.fill(
+            column,
+            name,
+            WHOLE,
+            f"SUMPRODUCT({grid.row(offset=-1)},{rows[index].all})",
+            f"{customers.cell(index)}",
+        )
+    flows, factors = grid.values @ model.cash_flows, discount_factors(model.rate, horizon)
+    size = 1e-3 + float((grid.values @ abs(model.cash_flows)).max())
+    cash = table.column(
+        "Cash flow",
+        units.money_near(size / 100),
+        f"SUMPRODUCT({grid.row()},{rows[-1].all})",
+        flows,
+        floor=size,
+    )
+    discount = table.column("disc.", FRACTION, f"{ABOVE}/(1+{rate})", factors, first=1)
+    total = sheet.cell(
+        cash.area.corner.moved(-2, 1),
+        units.whole_money,
+        f"SUMPRODUCT({cash.all},{discount.all})",
+        flows @ factors,
+        label="Present value",
+        look="result",
+        floor=size * factors.sum(),
+    )
+    shown = slice(_CHARTED)
+    largest = np.argsort(-grid.values[shown].max(axis=0), kind="stable")[:8]
+    chart = Chart(
+        "Customers in each state",
+        "How many of today's customers are expected in each state, period by period.",
+        t[shown],
+        Axis(f"t ({units.periods})", INDEX),
+        Axis("Customers", WHOLE),
+        tuple(Series(states[n], "line", columns[n][shown]) for n in sorted(largest)),
+    )
+    sheet.panel(table.next_header.moved(1, 1)).chart(chart)
+    return total, chart

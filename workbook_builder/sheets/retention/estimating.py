@@ -1,0 +1,79 @@
+"""Estimating one retention rate from a grid of customers, some of whom have not left yet."""
+
+import numpy as np
+
+from workbook_builder.layout import GENERAL, INDEX, RATE, VERDICT, WHOLE, Cell, where
+from workbook_builder.sheets.draft import Draft, only_if
+from workbook_builder.spec.retention import GRID, RetentionSpec
+
+
+def estimating(draft: Draft, spec: RetentionSpec, name: str | None) -> Cell:
+    sheet = draft.sheet(
+        "Estimating Retention", "One rate from a grid of renewals, with censored customers."
+    )
+    rows, columns = spec.grid_shape
+    top = sheet.panel("A1")
+    top.title("Estimating the retention rate")
+    top.note(
+        "R is retained, C is cancelled. A customer with no C is censored: still there when the "
+        "data ends.",
+        width=200,
+    )
+    sheet.frozen = (4, 1)
+
+    cells = spec.to_cells(GRID, (rows, columns))
+    flags = np.array([str(each or "").upper() for each in cells]).reshape(rows, columns)
+    kept, gone = (flags == "R").sum(axis=1), (flags == "C").sum(axis=1)
+    table = sheet.table("A4", rows)
+    table.index("Customer", start=1)
+    grid = table.input_grid(
+        [str(n) for n in range(1, columns + 1)], GENERAL, cells, name=GRID, limits=("R", "C")
+    )
+    r, c = (f'COUNTIF({grid.row()},"{letter}")' for letter in "RC")
+    cancel = table.column(
+        "Cancelled at, t",
+        INDEX,
+        f'IF({c}>0,{r}+1,"")',
+        where(gone > 0, kept + 1.0),
+        note="The renewals made, and the one that was not.",
+    )
+    censor = table.column(
+        "Censored at, c",
+        INDEX,
+        f'IF(AND({c}=0,{r}>0),{r},"")',
+        where((gone == 0) & (kept > 0), kept * 1.0),
+    )
+    is_valid = table.column(
+        "In order", VERDICT, f"AND({c}<=1,{r}+{c}=COUNTA({grid.row()}))", gone <= 1
+    )
+    draft.check(
+        "Each customer in the grid has only R, and at most one C",
+        f"COUNTIF({is_valid.all},FALSE)=0",
+        bool((gone <= 1).all()),
+        "Correct the row marked FALSE. Someone who comes back needs a new row.",
+    )
+
+    table.skip()
+    panel = sheet.panel(table.next_header)
+    panel.heading("The estimate", "Value")
+    count = int((gone > 0).sum())
+    cancelled = panel.line("Customers who cancelled, n", WHOLE, f"COUNT({cancel.all})", count)
+    t = panel.line("Sum of t", WHOLE, f"SUM({cancel.all})", (kept + 1) @ (gone > 0))
+    cs = panel.line("Sum of c", WHOLE, f"SUM({censor.all})", kept @ (gone == 0))
+    decisions = int(kept.sum()) + count
+    estimate = panel.line(
+        "Retention rate",
+        RATE,
+        *only_if(
+            (f"{t}+{cs}>0", decisions > 0),
+            f"1-{cancelled}/({t}+{cs})",
+            kept.sum() / (decisions or 1),
+        ),
+        name=name,
+        look="result",
+        note="Cancellations as a share of all decisions. Leaving the censored out would understate "
+        "it.",
+    )
+    panel.skip()
+    panel.call_outs()
+    return estimate

@@ -1,0 +1,161 @@
+"""Beside a risk table: the life table, the charts, and a valuation from the estimated curve."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbook_builder.layout import (
+    ABOVE,
+    FRACTION,
+    INDEX,
+    RATE,
+    Axis,
+    Cell,
+    Chart,
+    Series,
+    quoted,
+    where,
+)
+from workbook_builder.oracle.schedule import CONVERGES, simple_value
+from workbook_builder.oracle.value import discount_factors
+from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft, only_if
+from workbook_builder.sheets.inputs import Money
+from workbook_builder.sheets.paper.expected_value import UNBOUNDED
+from workbook_builder.sheets.risk_table import RiskTable
+
+TOTALS_COLUMN = "S"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    retention: Cell
+    value: Cell
+    chart: Chart
+
+
+def life_table(
+    draft: Draft, risk: RiskTable, money: Money, tail_periods: Cell, counted: bool, name: str | None
+) -> Estimate:
+    data, table, units = risk.renewals, risk.table, draft.units
+    actuarial = data.life_table(risk.history.active[1:])
+    is_seen = np.arange(1, table.rows) <= data.periods
+
+    def seen(formula: str) -> str:
+        return f'IF({risk.t}>{risk.periods},"",{formula})'
+
+    hazard = table.column(
+        "Hazard", FRACTION, seen(f"1-{risk.retention}"), where(is_seen, 1 - data.retention), skip=1
+    )
+    factors = discount_factors(money.rate.value, table.rows)
+    discount = table.column("disc.", FRACTION, f"{ABOVE}/(1+{money.rate})", factors, first=1)
+    table.skip()
+    risk.sheet.text(table.next_header.moved(down=-1), "Life table", "heading")
+    exposed = table.column(
+        "At risk",
+        "#,##0.0",
+        f"{risk.at_risk}-{risk.active}/2",
+        actuarial.at_risk,
+        skip=1,
+        floor=1,
+        note="Those censored in a period count as at risk for half of it.",
+    )
+    kept = f"IF({exposed}>0,1-{risk.lost}/{exposed},1)"
+    survival = table.column(
+        "S(t)",
+        FRACTION,
+        seen(f"{ABOVE}*{kept}"),
+        where(is_seen, actuarial.survival),
+        skip=1,
+        first=seen(kept),
+        name=draft.name("life_table_survival"),
+    )
+    term = f"IF({exposed}>{risk.lost},{risk.lost}/({exposed}*({exposed}-{risk.lost})),0)"
+    greenwood = table.column(
+        "Greenwood sum",
+        "0.000000",
+        f"{ABOVE}+{term}",
+        actuarial.greenwood_sum,
+        skip=1,
+        first=term,
+        look="helper",
+    )
+    error = (
+        f"IF({survival}>0,{survival}*SQRT({greenwood}),{quoted(NOT_AVAILABLE)})"
+        if counted
+        else quoted(NOT_AVAILABLE)
+    )
+    errors = where((actuarial.survival > 0) & counted, actuarial.standard_error, NOT_AVAILABLE)
+    table.column("Std. error", FRACTION, seen(error), where(is_seen, errors), skip=1)
+
+    panel, m, d = risk.totals, money.cash_flow, money.rate
+    has_data = (f"{risk.periods}>0", data.periods > 0)
+    retention = panel.line(
+        "One rate for all periods",
+        RATE,
+        *only_if(has_data, f"1-{risk.churn}", 1 - data.churn),
+        name=name,
+    )
+    panel.skip()
+    panel.heading("Value by Kaplan-Meier", "Value")
+    curve = np.append(1, data.survival[: data.periods]) * factors[: data.periods + 1]
+    observed = panel.line(
+        "To the last renewal observed",
+        units.money,
+        f"{m}*(1+SUMPRODUCT({risk.survival.all},{discount[1:].all}))",
+        m.value * curve.sum(),
+    )
+    tail = panel.line(
+        "Retention after that",
+        RATE,
+        risk.tail(f"{risk.periods}", tail_periods),
+        data.tail(tail_periods.value),
+    )
+    last = f"INDEX({discount.all},MATCH({risk.periods},{risk.t.all},0))*MIN(1,{risk.survival.all})"
+    reached = panel.line("Last S(t), discounted", FRACTION, last, curve[-1], look="helper")
+    rest = (
+        float(simple_value(m.value * curve[-1], tail.value, d.value)) * tail.value / (1 + d.value)
+    )
+    margin = f"1+{d}-{tail}"
+    with_tail = f"{observed}+{m}*{reached}*{tail}/({margin})"
+    total = f"IF({reached}=0,{observed},IF({margin}>{CONVERGES:G},{with_tail},{quoted(UNBOUNDED)}))"
+    expected = (
+        observed.value if curve[-1] == 0 else UNBOUNDED if np.isnan(rest) else observed.value + rest
+    )
+    can_value = bool(data.lost.any())
+    value = panel.line(
+        "E(CLV)",
+        units.money,
+        f"IF({risk.churn}>0,{total},{quoted(NOT_AVAILABLE)})",
+        expected if can_value else NOT_AVAILABLE,
+        name=draft.name("km_clv"),
+        look="result",
+        note="Past the data, the simple model takes over at the last periods' rate.",
+    )
+    panel.skip()
+    panel.call_outs()
+
+    t, across, side = risk.t[1:], Axis(f"t ({units.periods})", INDEX), risk.sheet.panel("V7")
+    band = (
+        Series("95% low", "dashes", risk.low),
+        Series("95% high", "dashes", risk.high),
+    ) * counted
+    charts = [
+        Chart(title, description, t, across, Axis(y, "0%"), series)
+        for title, description, y, series in (
+            (
+                "Survival, by Kaplan-Meier",
+                "The share of customers who stay beyond each period.",
+                "S(t)",
+                (Series("S(t)", "columns", risk.survival), *band),
+            ),
+            (
+                "Hazard",
+                "The share of those at risk who leave in each period.",
+                "Hazard",
+                (Series("Hazard", "columns", hazard),),
+            ),
+        )
+    ]
+    for chart in charts:
+        side.chart(chart)
+    return Estimate(retention, value, charts[0])
