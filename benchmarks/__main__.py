@@ -6,9 +6,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import workbook_builder
-from benchmarks import building, checking
+from benchmarks import building, checking, fitting, teaching
 
-JOBS = {"build": building.run, "check": checking.whole, "scenario": checking.per_scenario}
+JOBS = {
+    "build": building.run,
+    "templates": building.every_template,
+    "check": checking.whole,
+    "scenario": checking.per_scenario,
+    "recalculate": checking.analyst_in_libreoffice,
+    "fit": fitting.run,
+    "memory": fitting.memory,
+    "class": teaching.run,
+    "help": building.start_up,
+}
 
 if unknown := set(sys.argv[1:]) - set(JOBS):
     sys.exit(f"No job {', '.join(unknown)}. Choose from: {', '.join(JOBS)}.")

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from benchmarks.timing import OURS, Timing, compare, peer, timed
+from benchmarks.timing import EXAMPLES, OURS, Timing, compare, peer, timed
 
 
 def whole(folder: Path) -> None:
@@ -24,4 +24,33 @@ def per_scenario(folder: Path) -> None:
         "check: one more scenario, without the grids",
         Timing((many - none) / count),
         {"formulas, recalculating": Timing(float(theirs))},
+    )
+
+
+def analyst_in_libreoffice(folder: Path) -> None:
+    note, analyst = folder / "note.xlsx", folder / "analyst.xlsx"
+    spend = (
+        "package_cash_flows=9,29,99",
+        "package_shares=.5,.3,.2",
+        "spend_p=6",
+        "spend_q=4",
+        "spend_gamma=15",
+    )
+    data = (
+        "--data",
+        EXAMPLES / "cohorts.csv",
+        "--period",
+        "month",
+        *(f"--set={each}" for each in spend),
+    )
+    timed(*OURS, "build", "-o", note, runs=1)
+    timed(*OURS, "build", *data, "-o", analyst, runs=1)
+    ours, full = (
+        Timing(timed(*peer("with_libreoffice.py", folder, each), runs=5).seconds)
+        for each in (analyst, note)
+    )
+    compare(
+        "LibreOffice: the monthly analyst workbook with every sheet on risk",
+        ours,
+        {"the note's full workbook": full},
     )

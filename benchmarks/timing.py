@@ -9,6 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 PEERS = Path(__file__).parent / "peers"
+EXAMPLES = Path(__file__).parents[1] / "examples"
 OURS = (sys.executable, "-m", "workbook_builder")
 
 

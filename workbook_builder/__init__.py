@@ -13,20 +13,27 @@ if TYPE_CHECKING:
     from workbook_builder.checking.report import Finding, Report
     from workbook_builder.fitting import Fit, fit
     from workbook_builder.starting import init, templates
+    from workbook_builder.teaching.grading import Grades, Submission, grade
+    from workbook_builder.teaching.pack import Pack, teach
 
 __all__ = [
     "Built",
     "Finding",
     "Fit",
+    "Grades",
     "InputError",
+    "Pack",
     "Report",
+    "Submission",
     "assert_right",
     "build",
     "check",
     "diff",
     "draft_map",
     "fit",
+    "grade",
     "init",
+    "teach",
     "templates",
 ]
 
@@ -39,6 +46,8 @@ _HOMES = {
     "checking.report": ("Finding", "Report"),
     "fitting": ("Fit", "fit"),
     "starting": ("init", "templates"),
+    "teaching.grading": ("Grades", "Submission", "grade"),
+    "teaching.pack": ("Pack", "teach"),
 }
 
 if not TYPE_CHECKING:

@@ -59,11 +59,11 @@ def build(
     name = spec.template
     is_built_in = str(source).strip().lower() == name
     path = _destination(output, chosen.file_name if is_built_in else f"{Path(source).stem}.xlsx")
-    _protect(path, force)
+    protect(path, force)
     layout = chosen.layout(spec, {})
     with replacing(path) as file:
         write_workbook(layout, record_of(spec), file, progress)
-        _protect(path, force)  # it may have been saved meanwhile
+        protect(path, force)  # it may have been saved meanwhile
     return Built(
         path,
         tuple(sheet.name for sheet in layout.sheets),
@@ -93,7 +93,7 @@ def _destination(output: str | os.PathLike[str] | None, file_name: str) -> Path:
     return path
 
 
-def _protect(path: Path, force: bool) -> None:
+def protect(path: Path, force: bool) -> None:
     if not force and os.path.exists(path) and not is_as_built(path):  # noqa: PTH110
         raise InputError(
             f"{path} has been edited since it was built, or was not built here. "

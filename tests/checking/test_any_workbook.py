@@ -52,6 +52,7 @@ def test_a_break_in_a_run_is_a_warning(checked, cell):
         (('=WEBSERVICE("x")', 1), "outside"),
         (("=C1/2+1", 2), "circular"),
         (("=SUMPRODUCT(ABS(A1:A2))", 6), "engine"),
+        (("=IF(0.1*A1+0.1=0.3,1,2)", 1), "engine"),
     ],
 )
 def test_what_cannot_be_verified(checked, cell, kind):

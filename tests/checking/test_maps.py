@@ -2,7 +2,7 @@ import tomllib
 
 import pytest
 
-from tests.support.editing import in_openpyxl
+from tests.support.editing import Package, in_openpyxl
 from tests.support.handmade import MAP, RIGHT, handmade
 from workbook_builder import InputError, assert_right, check, draft_map
 
@@ -77,7 +77,7 @@ def test_a_wrong_series_is_blamed_and_not_what_follows_from_it(checked):
 def test_the_simplest_failing_inputs(checked):
     finding = checked(discount="=1.1^-A{n}").findings[0]
     ((key, value),) = finding.inputs.items()
-    assert (key, value) == ("discount_rate", float(f"{value:.2g}"))
+    assert (key, value) == ("discount_rate", float(f"{value:.3g}"))
 
 
 def test_a_pasted_value_upstream_is_found(checked):
@@ -136,3 +136,38 @@ def test_a_draft_map_from_the_labels_works_as_it_is(tmp_path):
         "discount_factor": "Model!D7:D236",
     }
     assert_right(path, map=tmp_path / "map.toml", scenarios=2)
+
+
+def test_several_pasted_values_and_one_at_the_start_of_a_run(checked):
+    report = checked(cells={"C15": 0.21, "D30": 0.1, "B8": 0.6})
+    assert sorted(each.cell for each in report.findings) == ["B8", "C15", "D30"]
+
+
+def test_an_error_is_traced_to_where_it_starts(checked):
+    (finding,) = checked(discount="=1/(1+$B$3)^A{n}/(A{n}-5)*(A{n}-5)").findings
+    assert (finding.cell, finding.kind) == ("D12", "error")
+
+
+def test_a_workbook_may_decline_inputs(checked):
+    report = checked(clv=f'=IF(Model!B4<=0,"Enter a margin",{RIGHT["clv"][1:]})')
+    assert (report.status, report.warnings[0].kind) == ("pass", "scenarios")
+
+
+def test_low_rates_are_tried_unless_a_range_rules_them_out(checked):
+    floored = {"discount": "=(1+MAX($B$3,0.03))^-A{n}"}
+    assert checked(**floored).status == "fail"
+    assert checked("[range]\ndiscount_rate = [0.05, 0.2]", **floored).status == "pass"
+
+
+def test_a_wrong_value_lists_what_the_oracle_assumed(checked):
+    report = checked(text=MAP.replace('net_cash_flow = "Model!B4"', ""), cells={"B4": 77})
+    assert "net_cash_flow = 100" in report.findings[0].message
+
+
+def test_a_typed_result_and_a_stale_one(checked, tmp_path):
+    assert checked(clv="362.21").findings[0].kind == "pasted_value"
+    checked()
+    path = (
+        Package(tmp_path / "theirs.xlsx").set("Summary", "C4", value=999).save(tmp_path / "s.xlsx")
+    )
+    assert check(path, map=tmp_path / "map.toml", scenarios=0).findings[0].kind == "stale"

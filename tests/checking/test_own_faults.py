@@ -10,6 +10,7 @@ from tests.support.editing import Package, in_openpyxl, insert, rename
 from tests.support.recalculated import set_named
 from workbook_builder import check
 from workbook_builder.oracle.retention import BetaGeometric
+from workbook_builder.oracle.total import Total
 from workbook_builder.sheets import paper
 
 CLV, GRID = "Calculating E(CLV)", "Distribution of CoV (I)"
@@ -62,7 +63,7 @@ def test_a_finding_gives_both_formulas_both_values_and_the_money(small):
 
 def test_a_fault_that_today_hides_comes_with_inputs_that_show_it(small):
     (finding,) = check(Package(small).set(CLV, "B4", "100").save(small)).findings
-    assert finding.inputs["net_cash_flow"] == finding.expected != finding.found == 100
+    assert (finding.inputs, finding.found) == ({"net_cash_flow": finding.expected}, 100)
 
 
 def test_independent_faults_are_all_listed_the_costliest_first(small):
@@ -171,3 +172,21 @@ def test_scenarios_find_what_todays_inputs_hide(small, monkeypatch):
     monkeypatch.setattr(paper, "TEMPLATE", replace(paper.TEMPLATE, layout=unchanged_gamma))
     assert check(small).status == "pass"
     assert "bg_gamma" in check(small, scenarios=1).findings[0].inputs
+
+
+def test_cells_that_were_moved_without_their_readers(small):
+    with in_openpyxl(small) as book:
+        book[CLV].move_range("B4", cols=12)
+    assert causes(check(small)) == [(CLV, "B4", "emptied")]
+
+
+def test_precision_as_displayed(small):
+    with in_openpyxl(small) as book:
+        book.calculation.fullPrecision = False
+    assert causes(check(small)) == [("", "", "precision")]
+
+
+def test_a_method_that_the_oracle_only_replays_gets_a_second_opinion(built, monkeypatch):
+    path = built(trials=0)
+    monkeypatch.setattr(Total, "cdf_by_convolution", lambda self, x: [0.1, 0.7597])
+    assert [each.sheet for each in check(path).findings] == ["Exact CoV", "Exact RCoV"]

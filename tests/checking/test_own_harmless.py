@@ -3,7 +3,7 @@
 import pytest
 from openpyxl.styles import Font
 
-from tests.support.editing import Package, in_openpyxl, insert, rename
+from tests.support.editing import Package, in_openpyxl, insert, move, rename
 from tests.support.recalculated import set_named
 from workbook_builder import check
 
@@ -54,6 +54,12 @@ def rows_and_columns(book):
         book[CLV].cell(row, 4, f"=C{row}*2")
 
 
+def cells_cut_and_pasted(book):
+    move(book, CLV, "F6:F206", columns=-1)
+    move(book, CLV, "A1:B4", columns=12)
+    move(book, "Calculating E(RLV)", "F1", rows=2)
+
+
 def renamed_sheets(book):
     rename(book, "Distribution of CLV (II)", "Dollars")
     rename(book, "Distribution of CLV (III)", "Cents & pence")
@@ -66,7 +72,7 @@ def a_deleted_row_of_notes(book):
 
 def equivalent_formulas(book):
     book[CLV]["D20"] = "=C20*D19"
-    book[CLV]["F1"] = "=SUMPRODUCT(D7:D206*F7:F206)*net_cash_flow"
+    book[CLV]["F1"] = "=SUMPRODUCT(D7:D206*F7:F206)*cash_flow"
     book[CLV]["M1"] = "=1+B3"
     for row in range(7, 207):
         book[CLV][f"F{row}"] = "=POWER($M$1,7-ROW())"
@@ -83,6 +89,7 @@ def equivalent_formulas(book):
         an_input_from_another_sheet,
         an_input_cut_and_pasted,
         rows_and_columns,
+        cells_cut_and_pasted,
         renamed_sheets,
         a_deleted_row_of_notes,
         equivalent_formulas,

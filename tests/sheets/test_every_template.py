@@ -1,9 +1,6 @@
 """What holds for every template. A new one joins by having a spec in templates/."""
 
-import json
 import re
-import shutil
-import subprocess
 from zipfile import ZipFile
 
 import openpyxl
@@ -16,7 +13,7 @@ from workbook_builder.xlsx.reader import read_workbook
 
 # All are in Excel 2010, and none is volatile but RAND.
 ALLOWED = set(
-    """ATAN2 CHISQ.DIST.RT COS GAMMA.DIST IFERROR PI PRODUCT SIN
+    """ATAN2 CHISQ.DIST.RT COS GAMMA.DIST IFERROR LARGE PI PRODUCT SIN
     CHOOSE EXP GAMMALN NORM.S.INV NOT OR SUMIFS
     ABS AND AVERAGE BINOM.DIST COUNT COUNTA COUNTIF IF INDEX INT ISNUMBER LN LOG10 LOOKUP MATCH
     MAX MIN MOD NORM.S.DIST RAND ROUND SIGN SQRT SUM SUMIF SUMPRODUCT VAR.S""".split()  # noqa: SIM905
@@ -51,9 +48,7 @@ def test_the_file_itself_recalculates_and_saves_in_libreoffice(book, libreoffice
 
 
 def test_the_open_xml_sdk_accepts_it(book):
-    programs.require(validator := shutil.which("ooxml-validator"), "ooxml-validator")
-    output = subprocess.run([validator, book], capture_output=True, text=True, check=False).stdout
-    assert json.loads(output)["errors"] == []
+    assert programs.sdk_errors(book) == []
 
 
 def test_formulas_keep_to_what_excel_2010_has(book):

@@ -7,6 +7,7 @@ from zipfile import ZipFile
 
 import openpyxl
 from openpyxl.utils import column_index_from_string, get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
 
 KEEP = object()
 REFERENCE = re.compile(
@@ -106,3 +107,15 @@ def rename(book, old, new):
         book, lambda on, prefix, cells: (prefix_now if prefix and on == old else prefix) + cells
     )
     book[old].title = new
+
+
+def move(book, sheet, cells, rows=0, columns=0):
+    """Cut and paste: a reference that lies wholly inside the cells follows them."""
+
+    def follow(on, prefix, target):
+        if on == sheet and CellRange(target.replace("$", "")).issubset(CellRange(cells)):
+            target = shifted(target, lambda row, _: row + rows, lambda column, _: column + columns)
+        return prefix + target
+
+    rewrite_references(book, follow)
+    book[sheet].move_range(cells, rows, columns)

@@ -1,6 +1,9 @@
 """What the tests can use but do not need: other programs, and outside data."""
 
+import json
 import os
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -22,3 +25,11 @@ def outside(name):
     if not (OUTSIDE_DATA / name).exists():
         pytest.skip(f"{name} is not part of the project")
     return OUTSIDE_DATA / name
+
+
+def sdk_errors(path):
+    """What Microsoft's Open XML SDK finds wrong with a file."""
+    require(validator := shutil.which("ooxml-validator"), "ooxml-validator")
+    return json.loads(subprocess.run([validator, path], capture_output=True, check=False).stdout)[
+        "errors"
+    ]

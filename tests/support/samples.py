@@ -5,6 +5,7 @@ from pathlib import Path
 from tests.conftest import SMALL
 
 SEGMENTS = Path(__file__).with_name("segments.csv")
+GAMMA_GAMMA = {"spend_p": 6, "spend_q": 4, "spend_gamma": 15}
 
 SAMPLES = {
     "paper": ("paper", SMALL),
@@ -12,12 +13,17 @@ SAMPLES = {
         "paper",
         SMALL
         | {"seed": 7, "period": "quarter", "period_discount_rate": "45%", "currency": "€"}
-        | {"renewals": 0, "horizon": 30, "net_cash_flow": 4.99},
+        | {"renewals": 0, "horizon": 30, "net_cash_flow": 4.99}
+        | {"acquisition_cost": 6, "package_cash_flows": [2, 9], "package_shares": [0.7, 0.3]}
+        | GAMMA_GAMMA,
     ),
     "analyst": (
         "analyst",
         {"cohort_counts": [[900, 600, 470, 400, 350], [1100, 700, 560], [800]], "period": "year"}
-        | {"horizon": 40, "discount_rate": 0.3, "trials": 2, "cohort_size": 40},
+        | {"horizon": 40, "discount_rate": 0.3, "trials": 2, "cohort_size": 40}
+        | {"package_cash_flows": [50, 90, 200], "package_counts": [30, 20, 0]}
+        | {"package_gammas": [1, "-", 0.5], "package_deltas": [1, "-", 3]}
+        | GAMMA_GAMMA,
     ),
     "analyst-segments": (
         "analyst",

@@ -9,14 +9,15 @@ from workbook_builder.checking.engines import EngineError, engine_named
 from workbook_builder.checking.entry import require_scenarios
 from workbook_builder.checking.foreign.consequences import Versions
 from workbook_builder.checking.foreign.differences import differences
-from workbook_builder.checking.foreign.structure import Structure
 from workbook_builder.checking.report import Finding, Report
+from workbook_builder.checking.structure import Structure
 from workbook_builder.checking.values import agree
 from workbook_builder.layout import Area
 from workbook_builder.layout.formula import area_of
 from workbook_builder.progress import Progress, silent
 from workbook_builder.xlsx.reader import read_workbook
 
+_REWRITTEN = ("formula", "pasted_value")
 _MOST_VALUED = 200
 _MOST_EXPOSED = 25
 
@@ -39,6 +40,10 @@ def diff(
     before, after = (Structure(read_workbook(path, progress)) for path in paths)
     alignment = align(before.book, after.book)
     found = list(differences(before, after, alignment))
+    if before.book.rounds_as_displayed != after.book.rounds_as_displayed:
+        found.append(
+            Finding.of_workbook("precision", "“precision as displayed” was switched", "fail")
+        )
     report = Report(
         file=str(paths[1]),
         old_file=str(paths[0]),
@@ -65,7 +70,7 @@ def _with_consequences(
     findings, (before, after) = list(report.findings), versions.today
     hidden: dict[Area, int] = {}
     for number, finding in enumerate(findings[:_MOST_VALUED]):
-        area = area_of(finding.sheet, finding.cells) if finding.expected_formula else None
+        area = area_of(finding.sheet, finding.cells) if finding.kind in _REWRITTEN else None
         if area and (cells := versions.cells_in(area)):
             same = agree(before[cells], after[cells])
             first = cells[int(same.argmin())]

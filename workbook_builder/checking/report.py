@@ -11,6 +11,11 @@ from workbook_builder.files import write_new
 from workbook_builder.layout import Area
 
 Status = Literal["pass", "fail", "unverified"]
+RESAVE = "Recalculate the workbook (Ctrl+Alt+F9 in Excel) and save it."
+ROUNDS_AS_DISPLAYED = (
+    "The workbook is set to “precision as displayed”, which rounds every result to its format. "
+    "Turn that off (in Excel: Options, Advanced)."
+)
 _EXIT_STATUS = {"pass": 0, "fail": 1, "unverified": 2}
 _PRECEDENCE: tuple[Status, ...] = ("fail", "unverified")
 
@@ -88,7 +93,7 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         """Plain data, with no NaN or infinity in it."""
-        plain: dict[str, Any] = _strict({"status": self.status, **asdict(self)})
+        plain: dict[str, Any] = strict({"status": self.status, **asdict(self)})
         return plain
 
     def write_junit(self, path: str | os.PathLike[str]) -> None:
@@ -113,9 +118,9 @@ def _write(path: Path, content: bytes) -> None:
     write_new(path, content, force=True)
 
 
-def _strict(value: Any) -> Any:
+def strict(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _strict(each) for key, each in value.items()}
+        return {key: strict(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_strict(each) for each in value]
+        return [strict(each) for each in value]
     return str(value) if isinstance(value, float) and not isfinite(value) else value

@@ -20,7 +20,7 @@ def simplest(
             {**best, key: rounded}
             for key, value in best.items()
             if type(value) in (int, float)
-            for digits in (1, 2)
+            for digits in (1, 2, 3)
             if (rounded := type(value)(float(f"{value:.{digits}g}"))) != value
         ]
         shown = show_fault(simpler) if simpler else []

@@ -5,7 +5,7 @@ import os
 
 import click
 
-from workbook_builder.cli import building, checking, fitting
+from workbook_builder.cli import building, checking, fitting, teaching
 from workbook_builder.cli.terminal import Commands
 
 
@@ -26,6 +26,8 @@ for command in (
     checking.check,
     checking.diff,
     checking.draft_map,
+    teaching.teach,
+    teaching.grade,
 ):
     main.add_command(command)
 

@@ -1,5 +1,6 @@
 """What a sheet is made of: blocks of cells, charts and rules."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal, NamedTuple
@@ -26,6 +27,7 @@ Look = Literal[
     "helper",
     "result",
     "alert",
+    "task",
 ]
 
 GENERAL = "General"
@@ -92,6 +94,10 @@ class Block:
     """What an input accepts: a range of numbers, or one of some words or of some cells."""
     link: Place | None = None
     sampling: Sampling | None = None
+    second_opinion: Callable[[], tuple[float, float]] | None = None
+    """For one cell: its value by a slower, independent method, and how near that should be."""
+    prompt: str = ""
+    """Shown while the cells are selected."""
     remedy: str = ""
     """For a cell that should read TRUE: what to do if it does not."""
 
@@ -115,7 +121,8 @@ class Axis(NamedTuple):
 class Chart:
     title: str
     description: str
-    x: Range
+    x: Range | None
+    """Without it, the points are numbered."""
     x_axis: Axis
     y_axis: Axis
     series: tuple[Series, ...]

@@ -54,6 +54,8 @@ class Cell:
     place: Place
     value: Any
     name: str | None = None
+    floor: float = 1e-3
+    """As its block's, for the cells that repeat it."""
 
     def __format__(self, _: str) -> str:
         return self.name or _on(self.place.sheet, self.place.area.absolute)
@@ -90,11 +92,6 @@ class Range:
         """Its first cell, then the next as the formula is filled, wherever that stands."""
         return _on(self.area.sheet, self.area.corner.address)
 
-    @property
-    def sliding(self) -> str:
-        """The whole range, moving down a row with each row that the formula is filled."""
-        return _on(self.area.sheet, self.area.address)
-
 
 @dataclass(frozen=True, slots=True)
 class Column(Range):
@@ -120,6 +117,12 @@ class Column(Range):
     def pinned_in_step(self) -> str:
         """$E6, for a formula that stands in other rows."""
         return _on(self.area.sheet, f"${self.area.corner.address}")
+
+    @property
+    def sliding(self) -> str:
+        """$B6:$B99: all of it, moving down a row with each row that the formula is filled."""
+        column = letters(self.area.left)
+        return _on(self.area.sheet, f"${column}{self.area.top}:${column}{self.area.bottom}")
 
     def cell(self, index: int) -> Cell:
         return self[index:].first

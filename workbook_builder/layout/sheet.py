@@ -1,6 +1,6 @@
 """A sheet, and the two ways to fill one: tables run across, panels run down."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from textwrap import wrap
 from typing import Any, TypedDict, Unpack
@@ -37,6 +37,7 @@ class Details(TypedDict, total=False):
     link: Place
     sampling: Sampling
     remedy: str
+    second_opinion: Callable[[], tuple[float, float]] | None
 
 
 def padded(values: Iterable[Any], length: int, filler: Value = "") -> Values:
@@ -81,6 +82,8 @@ class Sheet:
     names: dict[str, Area] = field(default_factory=dict)
     verdicts: list[Area] = field(default_factory=list)
     """Cells that turn red unless they are TRUE."""
+    statuses: list[Area] = field(default_factory=list)
+    """Cells that turn green at "Right" and red at "Wrong"."""
     frozen: tuple[int, int] = (0, 0)
 
     def place(self, address: str | Place) -> Place:
@@ -120,7 +123,28 @@ class Sheet:
             self.text(place.moved(right=-1), label)
         block = self.add(place.area, Role.FORMULA, number, expected, formula, **details)
         value = expected if type(expected) is int else block.values.item()
-        return Cell(place, value, details.get("name"))
+        return Cell(place, value, details.get("name"), block.floor)
+
+    def fill(
+        self,
+        column: Column,
+        role: Role,
+        number: str,
+        formula: str,
+        ends: tuple[str | float | None, str | None],
+        **details: Unpack[Details],
+    ) -> None:
+        """One formula down some cells, but for the first and the last if `ends` has others."""
+        start, stop = int(ends[0] is not None), len(column.values) - (ends[1] is not None)
+        if start < stop:
+            middle = column[start:stop]
+            self.add(middle.area, role, number, middle.values, formula, **details)
+        details["note"] = ""
+        for end, cell in zip(ends, (column.first, column.last), strict=True):
+            if isinstance(end, str):
+                self.add(cell.place.area, role, number, cell.value, end, **details)
+            elif end is not None:
+                self.add(cell.place.area, Role.CONSTANT, number, end, **details)
 
     def across(
         self,
@@ -243,15 +267,7 @@ class Table:
             sheet.names[name] = area
         details["label"] = header
         column = Column(area, cells, name)
-        start, stop = int(ends[0] is not None), len(cells) - (ends[1] is not None)
-        if start < stop:
-            sheet.add(column[start:stop].area, role, number, cells[start:stop], formula, **details)
-        details["note"] = ""
-        for end, cell in zip(ends, (column.first, column.last), strict=True):
-            if isinstance(end, str):
-                sheet.add(cell.place.area, role, number, cell.value, end, **details)
-            elif end is not None:
-                sheet.add(cell.place.area, Role.CONSTANT, number, end, **details)
+        sheet.fill(column, role, number, formula, ends, **details)
         return column
 
 
@@ -290,6 +306,7 @@ class Panel:
 
     def echo(self, label: str, /, number: str, cell: Cell, **details: Unpack[Details]) -> Cell:
         """A line that repeats another cell."""
+        details["floor"] = cell.floor
         return self.line(label, number, f"{cell}", cell.value, **details)
 
     def given(

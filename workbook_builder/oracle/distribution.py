@@ -11,7 +11,7 @@ from workbook_builder.oracle import Floats
 
 @dataclass(frozen=True)
 class Distribution:
-    """Distinct values in rising order, and the chance of each."""
+    """Values and the chance of each. `grouping` makes them distinct, and puts them in order."""
 
     values: Floats
     probabilities: Floats

@@ -95,7 +95,7 @@ def _wrong_valuations(right: Valuation, per_year: int) -> Iterator[tuple[Mistake
         yield DIVIDED_RATE, replace(right, rate=yearly / per_year)
 
 
-def _wrong_sums(right: Valuation, found: Floats) -> Iterator[Mistake]:
+def wrong_totals(right: Valuation) -> list[tuple[Mistake, float]]:
     value, growth = right.expected, 1 + right.rate
     first_payment = right.expected_by_cut_off[0]
     wrong = [
@@ -112,7 +112,13 @@ def _wrong_sums(right: Valuation, found: Floats) -> Iterator[Mistake]:
             (UNCONDITIONED, value * reached / growth**right.first_t),
             (OFF_BY_ONE, right.cash_flow + value / growth),
         ]
-    yield from (m for m, total in wrong if _matches(np.array([total]), found, "value"))
+    return wrong
+
+
+def _wrong_sums(right: Valuation, found: Floats) -> Iterator[Mistake]:
+    yield from (
+        m for m, total in wrong_totals(right) if _matches(np.array([total]), found, "value")
+    )
     if right.rate >= 0:
         right = replace(right, horizon=10 * right.horizon)  # their table may be the longer one
     by_cut_off = right.expected_by_cut_off

@@ -186,6 +186,12 @@ def rate_inputs(inputs: InputsSheet, spec: DiscountedSpec) -> Rates:
     return Rates(typed, yearly, growth, period_growth, periods, rate)
 
 
+def cost_input(inputs: InputsSheet) -> Cell:
+    return inputs.live(
+        "acquisition_cost", "Cost to win a customer", inputs.draft.units.money, "Paid once"
+    )
+
+
 def horizon_inputs(inputs: InputsSheet, spec: DiscountedSpec) -> tuple[Cell, Cell]:
     """Open the section of fixed settings. Returns the horizon, and the share it may leave out."""
     periods = inputs.draft.units.periods.title()

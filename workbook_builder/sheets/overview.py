@@ -18,6 +18,8 @@ from workbook_builder.layout.sheet import Details
 from workbook_builder.sheets.checks import checks
 from workbook_builder.sheets.draft import Draft
 
+Remark = str | tuple[str, str]
+"""Words, or a formula and the words that it gives."""
 _KEY: dict[Look, str] = {
     "input": "Yours to change (blue, in a box)",
     "fixed": "Fixed when the workbook was built",
@@ -50,8 +52,8 @@ class Summary:
     def given(self, label: str, number: str, cell: Cell, remark: str = "From Inputs") -> None:
         self.panel.remark(self.panel.echo(label, number, cell), remark)
 
-    def answer(self, label: str, number: str, cell: Cell, remark: str) -> Cell:
-        return self.worked(label, number, f"{cell}", cell.value, remark)
+    def answer(self, label: str, number: str, cell: Cell, remark: Remark) -> Cell:
+        return self.worked(label, number, f"{cell}", cell.value, remark, floor=cell.floor)
 
     def worked(
         self,
@@ -60,13 +62,16 @@ class Summary:
         number: str,
         formula: str,
         expected: Any,
-        remark: str,
+        remark: Remark,
         **details: Unpack[Details],
     ) -> Cell:
         """An answer that is worked out here."""
         details["look"] = "result"
         shown = self.panel.line(label, number, formula, expected, **details)
-        self.panel.remark(shown, remark)
+        if isinstance(remark, str):
+            self.panel.remark(shown, remark)
+        else:
+            self.panel.beside(shown, GENERAL, *remark, look="remark")
         self.headlines.append(Headline(label, shown, number))
         return shown
 
@@ -82,7 +87,9 @@ class Summary:
             labels[not condition.value],
             look="label",
         )
-        shown = self.panel.beside(label, number, f"{cell}", cell.value, look="result")
+        shown = self.panel.beside(
+            label, number, f"{cell}", cell.value, look="result", floor=cell.floor
+        )
         self.panel.remark(shown, remark)
         self.headlines.append(Headline(label.value, shown, number))
 

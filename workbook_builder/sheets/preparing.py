@@ -11,8 +11,11 @@ from workbook_builder.errors import InputError
 from workbook_builder.sheets.template import Template, find_template
 from workbook_builder.spec import sources
 from workbook_builder.spec.base import Spec
+from workbook_builder.spec.risk import RiskSpec
 
 _OPTIONS = [each.name for each in fields(DataOptions)]
+TEACHING = ("topics", "points", "class_seed")
+_SPENDING = ("spend_data", "spend_column", "payments_column")
 _ALSO_SETTINGS = ("period", "cohort_size")
 
 
@@ -28,9 +31,15 @@ def given_settings(
 ) -> dict[str, Any]:
     """The template's settings, under those of a file in `folder`, under the overrides."""
     template, (defaults, _) = find_template(name), sources.layers(name)[1]
-    layers = [dict(own), dict(overrides)]
-    if "data" in own:
-        layers[0]["data"] = folder / Path(str(own["data"])).expanduser()
+    layers = [{k: v for k, v in own.items() if k not in TEACHING}, dict(overrides)]
+    for key in own.keys() & {"data", "spend_data"}:
+        layers[0][key] = folder / Path(str(own[key])).expanduser()
+    spending = {
+        key: layer.pop(key)
+        for layer in layers
+        for key in _SPENDING
+        if key in layer and issubclass(template.spec, RiskSpec)
+    }
     about_data = {"data", *_OPTIONS} - set(_ALSO_SETTINGS)
     if template.takes_data:
         about_data.add("cohort_counts")
@@ -42,6 +51,16 @@ def given_settings(
         raise InputError(f"{flag(min(taken))} says how to read data. Give the file with --data.")
 
     given: dict[str, Any] = template.spec.parse(defaults, *layers)
+    if spending:
+        from workbook_builder.data.spending import read_spending
+
+        file, spend, payments = (
+            ({"spend_data": path} | spending).get("spend_data"),
+            *map(spending.get, _SPENDING[1:]),
+        )
+        if not (file and spend and payments):
+            raise InputError(f"To fit the gamma-gamma model, give all of {', '.join(_SPENDING)}.")
+        given["spending"] = read_spending(Path(file).expanduser(), str(spend), str(payments))
     if path:
         chosen = template.spec.parse(*layers)
         if "period" not in chosen:

@@ -13,6 +13,7 @@ from workbook_builder.spec.histories import (
 )
 from workbook_builder.spec.kinds import Choice, Number, Several
 from workbook_builder.spec.paper import CUSTOMERS, SEED, TOTAL, TRIALS, require_simulable
+from workbook_builder.spec.risk import RiskSpec
 
 MODELS = ("beta-geometric", "constant", "Kaplan-Meier", "beta-discrete-Weibull", "least squares")
 _SHORT_NAMES = (("bg", MODELS[0]), ("km", MODELS[2]), ("bdw", MODELS[3]), ("ls", MODELS[4]))
@@ -33,7 +34,7 @@ class Snapshot:
 
 
 @dataclass(frozen=True, kw_only=True)
-class AnalystSpec(HistorySpec):
+class AnalystSpec(HistorySpec, RiskSpec):
     template = "analyst"
 
     model: str = setting(Choice(MODELS, _SHORT_NAMES))
@@ -54,8 +55,11 @@ class AnalystSpec(HistorySpec):
     """The whole business's, then each segment's."""
     assumed: Mapping[str, float] = field(default_factory=dict)
     grid_rows: int = 0
+    base_waves: int = 48
+    """Frequencies for the base's exact distribution. A large base needs fewer."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_simulable((self.grid_rows,), self.trials)
         if self.renewals > self.room.periods:
             raise InputError(

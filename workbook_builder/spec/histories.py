@@ -97,7 +97,8 @@ class HistorySpec(ValuationSpec):
 
     @classmethod
     def restore(cls, stored: Mapping[str, Any]) -> Self:
-        return super().restore({**stored, "room": Room(**stored["room"])})
+        tables = {key: tuple(cells) for key, cells in stored["tables"].items()}
+        return super().restore({**stored, "room": Room(**stored["room"]), "tables": tables})
 
     def value(self, key: str) -> Any:
         return super().value(key) if key in self.kinds() else self.tables.get(key, ())

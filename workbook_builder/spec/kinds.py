@@ -81,7 +81,10 @@ class Several:
     def parse(self, key: str, typed: Any) -> tuple[Any, ...]:
         if isinstance(typed, str):
             typed = self._split(typed.strip())
-        return tuple(self.item.parse(key, each) for each in self._items(key, typed))
+        return tuple(
+            None if self.blanks and each in (None, "", "-") else self.item.parse(key, each)
+            for each in self._items(key, typed)
+        )
 
     def check(self, key: str, value: Any) -> tuple[Any, ...]:
         return tuple(

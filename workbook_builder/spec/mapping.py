@@ -7,10 +7,10 @@ from typing import Any
 from workbook_builder.errors import InputError, suggestion
 from workbook_builder.files import read_toml
 from workbook_builder.spec.base import FORMAT, require_known_format
-from workbook_builder.spec.kinds import Number
+from workbook_builder.spec.kinds import Number, Several
 from workbook_builder.spec.sources import DEFAULT_TEMPLATE, by_key, template_name
 
-_SECTIONS = ("inputs", "outputs", "fixed", "tolerance")
+_SECTIONS = ("inputs", "outputs", "fixed", "tolerance", "range")
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class CellMap:
     outputs: dict[str, str]
     fixed: dict[str, Any]
     tolerances: dict[str, Tolerance]
+    ranges: dict[str, tuple[float, ...]]
 
 
 def read_map(path: Path) -> CellMap:
@@ -37,7 +38,9 @@ def read_map(path: Path) -> CellMap:
         if key not in _SECTIONS or not isinstance(section, dict):
             hint = suggestion(key, (f"[{each}]" for each in _SECTIONS))
             raise InputError(f"{path}: {key} is not a section of a map. {hint}")
-    inputs, outputs, fixed, tolerances = (by_key(content.get(each, {})) for each in _SECTIONS)
+    inputs, outputs, fixed, tolerances, ranges = (
+        by_key(content.get(each, {})) for each in _SECTIONS
+    )
     if not outputs:
         raise InputError(f"{path} maps nothing to check. Add a line under [outputs].")
     for key, cells in (inputs | outputs).items():
@@ -52,7 +55,17 @@ def read_map(path: Path) -> CellMap:
         hint = suggestion(min(stray), outputs)
         raise InputError(f"{path}: {min(stray)} has a tolerance but is not an output. {hint}")
     allowed = {key: _tolerance(key, typed) for key, typed in tolerances.items()}
-    return CellMap(path, model, inputs, outputs, fixed, allowed)
+    if stray := ranges.keys() - inputs.keys():
+        raise InputError(
+            f"{path}: {min(stray)} has a range but is not an input. "
+            f"{suggestion(min(stray), inputs)}"
+        )
+    ends = Several(Number(-1e15, 1e15), 2, 2)
+    limits = {
+        key: tuple(sorted(ends.parse(f"The range of {key}", typed)))
+        for key, typed in ranges.items()
+    }
+    return CellMap(path, model, inputs, outputs, fixed, allowed, limits)
 
 
 def _tolerance(key: str, typed: Any) -> Tolerance:

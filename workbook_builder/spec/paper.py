@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from workbook_builder.errors import InputError
-from workbook_builder.spec.base import GROWTH, MAX_HORIZON, ValuationSpec, setting
+from workbook_builder.spec.base import COST, GROWTH, MAX_HORIZON, setting
 from workbook_builder.spec.kinds import Number, Several
+from workbook_builder.spec.risk import SHAPE, RiskSpec
 
 MAX_TRIALS = 16_000
 MAX_SIMULATED_CUSTOMERS = 100_000
 MAX_GRID_CELLS = 10_000_000
 
-SHAPE = Number(0.001, 1e6)
 CUSTOMERS = Number(1, 1e9, whole=True)
 COUNT = Number(0, 1e9, whole=True)
 TRIALS = Number(0, MAX_TRIALS, whole=True)
@@ -23,7 +23,7 @@ BOUNDS = (("cohort_low", "cohort_high"), ("residual_low", "residual_high"))
 
 
 @dataclass(frozen=True, kw_only=True)
-class PaperSpec(ValuationSpec):
+class PaperSpec(RiskSpec):
     template = "paper"
 
     bg_gamma: float = setting(SHAPE)
@@ -34,6 +34,7 @@ class PaperSpec(ValuationSpec):
     trials: int = setting(TRIALS)
     seed: int | None = setting(SEED, default=None)
 
+    acquisition_cost: float | None = setting(COST, default=None)
     cohort_counts: tuple[int, ...] = setting(Several(COUNT, 2, 1_000))
     cut_off_years: tuple[int, ...] = setting(Several(Number(1, MAX_HORIZON, whole=True), 1, 20))
     growth_rates: tuple[float, ...] = setting(Several(GROWTH, 1, 20))
@@ -47,10 +48,13 @@ class PaperSpec(ValuationSpec):
     survivor_periods: int = setting(Number(1, MAX_HORIZON, whole=True), default=1)
     survivors_at_most: int = setting(COUNT, default=0)
 
+    whole_amounts_only: bool = False
+    """For exercises: groups never use the sheets (III)."""
     grid_rows: tuple[int, ...] = (0, 0)
     """The cohort's size and the survivors that the simulation grids were made for."""
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.cohort_counts[0] == 0:
             raise InputError("cohort_counts starts at 0. Start with the number acquired.")
         if self.survivor_periods >= self.horizon:

@@ -29,8 +29,8 @@ def draw(workbook: Any, chart: Chart) -> Any:
                 "name": series.name.lstrip("=").replace(
                     "!", "\u01c3"
                 ),  # or it is read as a reference
-                "categories": str(chart.x.area),
-                "categories_data": _points(chart.x),
+                "categories": chart.x and str(chart.x.area),
+                "categories_data": chart.x and _points(chart.x),
                 "values": str(series.values.area),
                 "values_data": _points(series.values),
                 **_marks(series, colour),
@@ -42,8 +42,8 @@ def draw(workbook: Any, chart: Chart) -> Any:
     title_font = {"name": FONT, "size": 12, "color": NAVY}
     drawn.set_title({"name": chart.title, "name_font": title_font, "overlay": False})
     x_axis = _axis(chart.x_axis) | {"major_gridlines": {"visible": False}}
-    if "scatter" not in by_kind and len(chart.x.values) > 30:
-        step = len(chart.x.values) // 16 * 2
+    if "scatter" not in by_kind and len(chart.series[0].values.values) > 30:
+        step = len(chart.series[0].values.values) // 16 * 2
         x_axis |= {"interval_unit": step, "interval_tick": step}
         x_axis["num_font"] = _TEXT | {"rotation": -45}
     drawn.set_x_axis(x_axis)

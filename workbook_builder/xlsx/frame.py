@@ -67,11 +67,17 @@ def _add_sheet(workbook: Any, sheet: Sheet) -> None:
     for block in sheet.blocks:
         if block.link:
             _link(worksheet, block)
+        if block.prompt:
+            worksheet.data_validation(
+                block.area.address, {"validate": "any", "input_message": block.prompt}
+            )
         if block.limits:
             worksheet.data_validation(block.area.address, _validation(block.limits))
-    for area in sheet.verdicts:
-        for test, look in (("==", theme.PASSED), ("!=", theme.FAILED)):
-            rule = {"type": "cell", "criteria": test, "value": "TRUE"}
+    colourings = [(area, "TRUE", ("!=", "TRUE")) for area in sheet.verdicts]
+    colourings += [(area, '"Right"', ("==", '"Wrong"')) for area in sheet.statuses]
+    for area, good, bad in colourings:
+        for (test, value), look in ((("==", good), theme.PASSED), (bad, theme.FAILED)):
+            rule = {"type": "cell", "criteria": test, "value": value}
             worksheet.conditional_format(area.address, rule | {"format": workbook.add_format(look)})
     for place, chart in sheet.charts:
         options = {"description": chart.description, "object_position": 2, "x_offset": 6}

@@ -38,6 +38,11 @@ def read_workbook(path: Path, progress: Progress = silent) -> StoredBook:
         return _Package(path, archive, progress).book()
 
 
+def read_properties(path: Path) -> dict[str, str]:
+    with opened(path) as archive:
+        return _Package(path, archive, silent).properties()
+
+
 @contextmanager
 def opened(path: Path) -> Iterator[ZipFile]:
     """A workbook's archive. Whatever is wrong with it comes out as an InputError."""
@@ -107,13 +112,24 @@ class _Package:
             DefinedName(each.attrib["name"], _scope(each, order), (each.text or "").lstrip("="))
             for each in workbook.iterfind("{*}definedNames/{*}definedName")
         ]
-        properties = {
+        options = {
+            k: v
+            for tag in ("workbookPr", "calcPr")
+            for e in workbook.iterfind("{*}" + tag)
+            for k, v in e.items()
+        }
+        is_1904, rounds = (
+            options.get("date1904") in ("1", "true"),
+            options.get("fullPrecision") in ("0", "false"),
+        )
+        return StoredBook(sheets, names, self.properties(), is_1904, rounds)
+
+    def properties(self) -> dict[str, str]:
+        return {
             each.get("name", ""): "".join(each.itertext()).strip()
             for part in self.related("", "custom-properties")
             for each in fromstring(self.read(part))
         }
-        dates = [each.get("date1904") for each in workbook.iterfind("{*}workbookPr")]
-        return StoredBook(sheets, names, properties, bool({"1", "true"} & set(dates)))
 
     def sheet(self, name: str, part: str, strings: list[str], pool: FormulaPool) -> StoredSheet:
         with self.archive.open(part) as xml:

@@ -131,6 +131,7 @@ class StoredBook:
     names: list[DefinedName]
     properties: dict[str, str] = field(default_factory=dict)
     date1904: bool = False
+    rounds_as_displayed: bool = False
 
     def sheet_named(self, name: str) -> StoredSheet | None:
         """Letter case does not matter, as in a formula."""

@@ -26,6 +26,7 @@ _LOOKS: dict[str, dict[str, Any]] = {
     "result": _NUMBER | {"bold": True, "font_color": NAVY, "bg_color": "#E8EFF7"},
     "input": _NUMBER
     | {"font_color": "#0000FF", "bg_color": "#FFF8DC", "border": 1, "border_color": "#BFB48A"},
+    "task": _NUMBER | {"bg_color": "#E6F4EA", "border": 4, "border_color": "#4E9A6B"},
     "fixed": _NUMBER | {"font_color": GREY, "bg_color": "#F0F1F3"},
     "label": _ASIDE,
     "title": _ASIDE | {"bold": True, "font_size": 16, "font_color": NAVY},

@@ -5,7 +5,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
-from workbook_builder.layout import Block, Role, Sheet
+from workbook_builder.layout import GENERAL, Block, Role, Sheet
 from workbook_builder.layout.numbers import as_shown
 from workbook_builder.layout.parts import CHART_ROWS
 
@@ -14,6 +14,7 @@ GAP = 3
 _NARROWEST = 7
 _WIDEST = 70
 _WIDEST_NUMBER = 24
+_TO_BE_FILLED = 10
 _CHART = 96
 _RUNS_ON = {"title": 1.6, "heading": 1.15, "note": 0.9, "code": 1.15, "alert": 1.05}
 """Looks whose text may run into the empty cells to its right, and how wide their letters are."""
@@ -59,6 +60,8 @@ def _block_width(block: Block) -> float:
         words = {str(each) for each in values.flat if type(each) in (str, bool)}
         values = np.array([each for each in values.flat if type(each) is float])
     widest = max(map(text_width, words), default=0)
+    if not values.size and not widest and block.style.number != GENERAL:
+        return _TO_BE_FILLED
     if not values.size:
         # A label that is a formula may grow when the inputs change.
         return widest + (6 if block.role is Role.FORMULA and block.style.look == "label" else 1)

@@ -48,3 +48,10 @@ def is_unsupported(value: object) -> bool:
 
 def is_circular(value: object) -> bool:
     return type(value) is CellError and value == "#CIRC!"
+
+
+def is_smooth(formula: Formula) -> bool:
+    """Whether a difference in an operand's last digit cannot change the result by more."""
+    return not (
+        formula.functions & {"INT", "ROUND", "SIGN", "IF"} or set(formula.skeleton) & set("<=>")
+    )

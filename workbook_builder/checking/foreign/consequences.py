@@ -10,10 +10,10 @@ from workbook_builder.checking.alignment import GONE, Alignment
 from workbook_builder.checking.effects import effect
 from workbook_builder.checking.engines import Engine, EngineError, second_opinion
 from workbook_builder.checking.engines.trust import is_circular, is_unsupported
-from workbook_builder.checking.foreign.structure import Run, Structure, label_of
 from workbook_builder.checking.foreign.whole import whole_model
 from workbook_builder.checking.report import Effect
 from workbook_builder.checking.shrinking import simplest
+from workbook_builder.checking.structure import Run, Structure, label_of
 from workbook_builder.checking.values import agree, as_cells
 from workbook_builder.layout import Area, Place, Values
 from workbook_builder.progress import Progress
@@ -212,6 +212,9 @@ def _perturbed(inputs: dict[Place, float], random: Random, number: int) -> Chang
     spread = (1.5, 3, 10)[number % 3]
     changes = {}
     for place, value in inputs.items():
+        if value in (0, 1) and number % 2 and random.random() < 0.5:
+            changes[place] = 1 - value  # it may be a switch
+            continue
         moved = (value or 0.02) * spread ** random.uniform(-1, 1)
         if 0 < value < 1 <= moved:
             moved = random.uniform(value, 1)

@@ -7,13 +7,14 @@ import numpy as np
 
 from workbook_builder.checking.alignment import GONE, Alignment, Axis
 from workbook_builder.checking.changes import rewritten
-from workbook_builder.checking.foreign.structure import Structure, label_of, rectangles
 from workbook_builder.checking.report import Finding
+from workbook_builder.checking.structure import Structure, label_of, rectangles
 from workbook_builder.checking.values import agree
 from workbook_builder.layout import Area, Formula, Place
 from workbook_builder.layout.address import letters
 from workbook_builder.xlsx.stored import Ints, StoredBook, StoredCell, StoredSheet
 
+_MOST_LISTED = 200
 _MESSAGES = {
     "formula": "formula changed",
     "pasted_value": "formula replaced by a value",
@@ -88,6 +89,8 @@ def _cells(
         kinds = (
             (before.formula_numbers * len(after.formulas) + numbers) * 4 + 2 * (now < 0) + matters
         )
+        if len(inputs := np.flatnonzero(changed & constant & matters & (now >= 0))) <= _MOST_LISTED:
+            kinds[inputs] = -1 - inputs  # each on its own, to show its values
         for area, cells in sorted(rectangles(before, indices, kinds[indices]), key=lambda r: r[0]):
             was, place = old.book.cell(area.corner), alignment.place(area.corner)
             is_now = new.book.cell(place)
@@ -132,7 +135,9 @@ def _finding(
     return Finding.at(
         area,
         kind,
-        _MESSAGES[kind] + f" ({label})" * bool(label),
+        _MESSAGES[kind]
+        + f" ({label})" * bool(label)
+        + ", first cell shown" * (area.size > 1 and not was.formula and not now.formula),
         status="pass" if kind == "text" else "fail",
         expected=None if was.formula else was.value,
         found=None if now.formula else now.value,

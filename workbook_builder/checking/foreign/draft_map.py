@@ -73,8 +73,11 @@ def _cells_for(book: StoredBook, label_at: Place, label: Label) -> Iterator[Area
 
         first = step(label_at)
         for _ in range(_REACH - 1):
-            if sheet.cell(first.row, first.column) == (None, None):
+            # Across, a unit or a symbol may stand between a label and its value.
+            if not holds_a_number(first) and (across or sheet.cell(*first[1:]).value is None):
                 first = step(first)
+        if label.starts_after_zero and sheet.cell(*first[1:]).value == 1:
+            first = step(first)
         if holds_a_number(first):
             last = first
             while holds_a_number(step(last)):

@@ -36,16 +36,24 @@ class Drive:
     def __init__(self, mapped: ModelMap, engine: Engine, progress: Progress) -> None:
         self.mapped, self.book, self.engine, self.progress = mapped, mapped.book, engine, progress
         self.model = Model(self.book, names=safe_names(self.book))
+        self.declined: Inputs = {}
         self.formulas = gather(self.model, [*mapped.outputs.values(), *mapped.inputs.values()])
 
     def obstacles(self) -> Iterator[Finding]:
         seen = set()
+        for key, area in self.mapped.outputs.items():
+            formula, value = self.book.cell(area.corner)
+            if area.size == 1 and not formula:
+                message = f"{key} is not a formula, so it cannot follow its inputs."
+                yield Finding.at(
+                    area, "emptied" if value is None else "pasted_value", message, found=value
+                )
         for place, formula in sorted(self.formulas.items()):
             need = needs_outside(self.book, place.sheet, formula)
             need = need or min(formula.functions & VOLATILE, default=None)
             if need and formula not in seen:
                 seen.add(formula)
-                message = f"A mapped cell depends on {need} here. Replace it with values."
+                message = f"A mapped cell depends on {need} here. Rewrite this without it."
                 text = f"={formula.at(place.row, place.column)}"
                 yield Finding.at(place.area, "outside", message, status="unverified", formula=text)
 
@@ -61,6 +69,9 @@ class Drive:
             found = {key: results([area]) for key, area in mapped.outputs.items()}
             right = {key: mapped.agrees(key, oracle.values[key], found[key]) for key in found}
             wrong = {key: int(np.argmin(each)) for key, each in right.items() if not each.all()}
+            # A message in place of a number is the workbook declining these inputs, not erring.
+            if changes and any(type(found[k][i]) is str and found[k][i] for k, i in wrong.items()):
+                self.declined, wrong = self.declined or changes, {}
             outcomes.append(Outcome(changes, oracle, found, wrong))
             self.progress("Recalculating", len(outcomes) / len(cases))
         return outcomes

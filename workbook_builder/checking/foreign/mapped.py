@@ -1,5 +1,6 @@
 """Checking someone else's workbook against the oracle, through a map."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,8 +10,8 @@ from workbook_builder.checking.foreign.confirming import keeps_to_plain
 from workbook_builder.checking.foreign.diagnosis import breaks_upstream, diagnose
 from workbook_builder.checking.foreign.drive import Drive, Outcome
 from workbook_builder.checking.foreign.model_map import Inputs, ModelMap
-from workbook_builder.checking.foreign.structure import break_warning
-from workbook_builder.checking.report import Finding, Report
+from workbook_builder.checking.report import RESAVE, Finding, Report
+from workbook_builder.checking.structure import break_warning
 from workbook_builder.progress import Progress
 from workbook_builder.spec.mapping import CellMap
 from workbook_builder.xlsx.stored import StoredBook
@@ -42,7 +43,7 @@ def check_mapped(
     try:
         drive.read_inputs()
         cases = [{}, *drive.mapped.scenarios(scenarios, seed)]
-        findings = diagnose(drive, *_failures(drive, cases))
+        findings = diagnose(drive, *_failures(drive, cases)) or list(_stale(drive))
     except EngineError as error:
         return replace(report, findings=(Finding.of_engine(error),))
     return replace(
@@ -51,7 +52,33 @@ def check_mapped(
         recalculated=len(drive.formulas),
         scenarios=len(cases) - 1,
         findings=tuple(findings),
+        warnings=(*_limits(drive, scenarios), *report.warnings),
     )
+
+
+def _stale(drive: Drive) -> Iterator[Finding]:
+    """The formulas are right, so a mapped cell's saved result should be too."""
+    mapped, (today,) = drive.mapped, drive.run([{}])
+    for key, area in mapped.outputs.items():
+        saved = drive.book.values([area])
+        right = mapped.agrees(key, today.oracle.values[key], saved)
+        for place, value, is_right, found in zip(
+            area.places(), saved, right, today.found[key], strict=True
+        ):
+            if value and not is_right:  # libraries save nothing, or 0
+                message = f"The saved {key} is not what its formula gives. {RESAVE}"
+                yield Finding.at(place.area, "stale", message, expected=found, found=value)
+                return
+
+
+def _limits(drive: Drive, scenarios: int) -> Iterator[Finding]:
+    if scenarios and not drive.mapped.inputs:
+        yield Finding.of_workbook(
+            "scenarios", "The map has no inputs, so only today's values were compared.", "pass"
+        )
+    if drive.declined:
+        message = "Under some inputs the workbook gives words and not numbers; those were skipped."
+        yield replace(Finding.of_workbook("scenarios", message, "pass"), inputs=drive.declined)
 
 
 def _failures(drive: Drive, cases: list[Inputs]) -> tuple[list[Outcome], bool]:

@@ -12,6 +12,7 @@ from workbook_builder.checking.values import as_cells, as_numbers
 from workbook_builder.errors import InputError, suggestion
 from workbook_builder.layout import Area, Place, Role, Values
 from workbook_builder.layout.formula import area_of
+from workbook_builder.layout.numbers import as_shown
 from workbook_builder.oracle.value import NEGLIGIBLE_SHARE
 from workbook_builder.sheets.preparing import given_settings
 from workbook_builder.sheets.template import find_template
@@ -111,6 +112,9 @@ class ModelMap:
         for number in range(count * _TRIES_PER_SCENARIO):
             varied = self.template.scenario(self.base, Random(f"{seed} {number}"), number)
             values = {key: varied.value(key) for key in self.today}
+            for key, (low, high) in self.cells.ranges.items():
+                if type(values[key]) in (int, float):
+                    values[key] = type(values[key])(min(max(values[key], low), high))
             changes = {
                 key: values[key][: len(now)] if isinstance(now, tuple) else values[key]
                 for key, now in self.today.items()
@@ -122,7 +126,23 @@ class ModelMap:
             if not count:
                 return
 
+    def assumptions(self) -> str:
+        """What the oracle takes for granted, of the settings that workbooks usually show."""
+        keys = [
+            "period",
+            *(k for k, label in self.template.labels.items() if label.kind == "input"),
+        ]
+        taken = {
+            k: self.base.value(k) for k in keys if k not in self.today and k not in self.cells.fixed
+        }
+        return ", ".join(
+            f"{key} = {as_shown(value)}" for key, value in taken.items() if value is not None
+        )
+
     def allows(self, changes: Inputs) -> bool:
+        for key, (low, high) in self.cells.ranges.items():
+            if type(changes.get(key)) in (int, float) and not low <= changes[key] <= high:
+                return False
         try:
             return getattr(self.spec(changes), "horizon", 0) <= getattr(self.base, "horizon", 0)
         except InputError:

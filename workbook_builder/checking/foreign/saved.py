@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbook_builder.checking.engines import INSTALL_A_SECOND, Engine, EngineError, second_opinion
-from workbook_builder.checking.engines.trust import is_circular, is_unsupported
+from workbook_builder.checking.engines.trust import is_circular, is_smooth, is_unsupported
 from workbook_builder.checking.foreign.confirming import keeps_to_plain
-from workbook_builder.checking.foreign.structure import Structure, break_warning, breaks
 from workbook_builder.checking.foreign.whole import whole_model
-from workbook_builder.checking.report import Finding, Report
+from workbook_builder.checking.report import RESAVE, ROUNDS_AS_DISPLAYED, Finding, Report
+from workbook_builder.checking.structure import Structure, break_warning, breaks
 from workbook_builder.checking.values import agree, as_cells, as_numbers
 from workbook_builder.layout import Area, Place, Values
 from workbook_builder.layout.formula import area_of
@@ -25,7 +25,6 @@ _BASIS = (
     "No oracle was used: the formulas were recalculated and compared with their saved results. "
     "To test the model itself, give --map."
 )
-_RESAVE = "Recalculate the workbook (Ctrl+Alt+F9 in Excel) and save it."
 _MOST_WARNINGS = 200
 _MOST_TRACED = 2000
 
@@ -38,6 +37,13 @@ def check_saved(file: str, book: StoredBook, engine: Engine, progress: Progress)
         Finding.at(run.area, "volatile", message, status="pass", formula=run.text)
         for run in structure.volatile[:_MOST_WARNINGS]
     ]
+    for run in structure.runs:
+        saved = book.values([run.area])
+        if (errors := [type(each) is CellError and each != "#N/A" for each in saved]).count(True):
+            place, error = run.area.places()[errors.index(True)], saved[errors.index(True)]
+            warnings.append(
+                Finding.at(place.area, "error", f"The result is {error}.", status="pass")
+            )
     report = Report(
         file=file,
         basis=_BASIS,
@@ -114,16 +120,31 @@ class _Comparison:
         if wrong.any() and (as_numbers(self.saved) == 0).all():
             unsaved[:] = True  # the placeholder that libraries write
         if (unsaved := unsaved & wrong).any():
-            message = (
-                f"{unsaved.sum():,} formula(s) have no saved result to compare with. {_RESAVE}"
-            )
+            message = f"{unsaved.sum():,} formula(s) have no saved result to compare with. {RESAVE}"
             place = self._place(int(unsaved.argmax()))
             yield Finding.at(place.area, "unsaved", message, status="unverified")
         wrong &= ~unsaved
         if wrong.any() and self.second is not None:
             wrong &= ~self._matches(self.second)
+        if wrong.any() and self.book.rounds_as_displayed:
+            yield Finding.of_workbook("precision", ROUNDS_AS_DISPLAYED)
+            return
         for index in self._roots(wrong, wrong | unsaved):
-            yield self._finding(index, first[index], int(wrong.sum()))
+            if not self._is_rounding(index, first[index]):
+                yield self._finding(index, first[index], int(wrong.sum()))
+
+    def _is_rounding(self, index: int, value: Any) -> bool:
+        """Excel makes a difference of nearly equal numbers exactly 0; an engine need not."""
+        place = self._place(index)
+        if not (formula := self.book.cell(place).formula) or self.saved[index] != 0:
+            return False
+        sheets = (
+            (self.book.sheets[area.sheet], area) for area in self.book.precedents(place, formula)
+        )
+        sizes = (
+            np.nanmax(abs(as_numbers(s.values[s.within(area)])), initial=0) for s, area in sheets
+        )
+        return type(value) is float and abs(value) <= 1e-14 * max(sizes, default=0)
 
     def _matches(self, values: Values) -> NDArray[np.bool_]:
         failed = [is_unsupported(each) or is_circular(each) for each in values.tolist()]
@@ -172,15 +193,15 @@ class _Comparison:
                 "This formula uses a name or function that is not known here.",
             )
             message += f" {INSTALL_A_SECOND}" if self.second is None else " Check it by hand."
-        elif self.second is None and not (formula and keeps_to_plain(self.book, {place: formula})):
+        elif self.second is None and not (
+            formula and is_smooth(formula) and keeps_to_plain(self.book, {place: formula})
+        ):
             message = f"The engine and the saved result differ. {INSTALL_A_SECOND}"
         elif CellError in map(type, (saved, *values)) or not agree(values[:1], values[-1:]).all():
-            message = "Programs differ on this formula, so it may be right. Check it by hand."
+            message = "The engines cannot confirm the saved result. Check it by hand."
         else:
             status, kind = "fail", "stale"
-            message = (
-                f"The saved result is not what the formula gives ({count:,} in all). {_RESAVE}"
-            )
+            message = f"The saved result is not what the formula gives ({count:,} in all). {RESAVE}"
         return Finding.at(
             place.area,
             kind,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from workbook_builder.checking.closure import safe_names
-from workbook_builder.checking.foreign.structure import Run, Structure
+from workbook_builder.checking.structure import Run, Structure
 from workbook_builder.errors import InputError
 from workbook_builder.xlsx.bare import Live, Model
 

@@ -141,7 +141,11 @@ class Bench:
     ) -> tuple[Disagreement, bool]:
         _, expected = grids.edge_cases(case.blocks[probe.block], probe.results.size)
         found = results([probe.results])
-        first = int(np.argmin(agrees := agree(expected, found)))
+        first = int(
+            np.argmin(
+                agrees := agree(expected, found, case.blocks[probe.block].floor, self.tolerance)
+            )
+        )
         return Disagreement(probe.place, float(expected[first]), found[first]), bool(agrees[first])
 
     def _columns(self, number: int) -> Ints:

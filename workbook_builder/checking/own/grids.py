@@ -54,9 +54,10 @@ def saved_picks(located: Located, blocks: list[Block]) -> Picks:
     for block in blocks:
         if block.sampling and block.sampling.volatile:
             choices, saved = block.sampling.choices, as_numbers(located.take(block)[1])
-            nearest = np.searchsorted((choices[:-1] + choices[1:]) / 2, saved)
+            order = np.argsort(choices, kind="stable")
+            nearest = order[np.searchsorted((choices[order[:-1]] + choices[order[1:]]) / 2, saved)]
             chosen = np.where(np.isnan(saved), block.sampling.picks, nearest)
-            if not np.array_equal(chosen, block.sampling.picks):
+            if not np.array_equal(choices[chosen], block.values):
                 picks[block.area.sheet] = chosen
     return picks
 

@@ -1,7 +1,7 @@
 """Recalculating the bench under today's inputs and others, and noting what disagrees."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -68,6 +68,8 @@ class Hearings:
     """Scenarios to run in any case; more follow while a changed formula has not been faulted."""
     seed: int
     progress: Progress
+    cases: Sequence[Case] | None = None
+    """The other inputs to try, if not the template's own scenarios."""
 
     @cached_property
     def first(self) -> Hearing:
@@ -91,11 +93,45 @@ class Hearings:
         except EngineError:
             return None
 
+    def simplify(self, hearing: Hearing, suspect: Suspect) -> None:
+        """Leave out of the evidence, half by half, the inputs that the fault does not need."""
+        if len(hearing.against[suspect].inputs) < 2 or self.cases:
+            return
+        bench, located = self.bench, self.bench.located
+        waiting: deque[Case] = deque()
+
+        def attempts() -> Iterator[Edits]:
+            groups = [list(hearing.against[suspect].inputs)]
+            while groups:
+                group, inputs = groups.pop(), hearing.against[suspect].inputs
+                if len(group) < len(inputs):
+                    with suppress(InputError):
+                        spec = self.today.spec.with_inputs(
+                            {k: v for k, v in inputs.items() if k not in group}
+                        )
+                        waiting.append(
+                            Case(spec, checked_blocks(located.template.layout(spec, {})))
+                        )
+                        yield bench.edits(waiting[-1])
+                if len(group) > 1 and group[0] in hearing.against[suspect].inputs:
+                    groups += [group[: len(group) // 2], group[len(group) // 2 :]]
+
+        for results in hearing.engine.run(bench.model, attempts()):
+            case = waiting.popleft()
+            for each, outcome, agrees in bench.trials(case, results):
+                if each is suspect and not agrees:
+                    hearing.against[suspect] = Evidence(outcome, self._changed(case))
+                    break
+
+    def _changed(self, case: Case) -> dict[str, Any]:
+        values = {key: case.spec.value(key) for key in self.bench.located.inputs}
+        return {key: each for key, each in values.items() if each != self.today.spec.value(key)}
+
     def _hear(self, engine: Engine) -> Hearing:
         bench, today, hearing = self.bench, self.today, Hearing(engine)
         enough = bench.located.template.edge_cases + _RANDOM_SCENARIOS
         most = max(self.asked_for, enough if bench.open_questions else 0)
-        others = other_cases(bench.located, today.spec, most, self.seed)
+        others = self.cases or other_cases(bench.located, today.spec, most, self.seed)
         waiting: deque[Case] = deque()
 
         def variants() -> Iterator[Edits]:
@@ -106,8 +142,7 @@ class Hearings:
         for number, results in enumerate(engine.run(bench.model, variants()), 1):
             self.progress("Recalculating", number / (most + 1))
             case = waiting.popleft()
-            values = {key: case.spec.value(key) for key in bench.located.inputs}
-            inputs = {key: each for key, each in values.items() if each != today.spec.value(key)}
+            inputs = self._changed(case)
             disagreements = bench.disagreements(case, results)
             if disagreements and hearing.is_sound:
                 hearing.against_right_formulas = [Evidence(each, inputs) for each in disagreements]

@@ -1,6 +1,7 @@
 """Deciding which changed cells are wrong, which are equivalent, and which cannot be told."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from workbook_builder.checking.closure import needs_outside
 from workbook_builder.checking.engines import INSTALL_A_SECOND
@@ -10,13 +11,15 @@ from workbook_builder.checking.own.describe import describe
 from workbook_builder.checking.own.hearing import Hearing, Hearings
 from workbook_builder.checking.own.suspects import Suspect
 from workbook_builder.checking.report import Finding
-from workbook_builder.layout import Formula
+from workbook_builder.layout import Formula, Place
+
+_MOST_SIMPLIFIED = 3
 
 
 def judge(suspects: list[Suspect], hearings: Hearings) -> Iterator[tuple[Suspect, Finding]]:
     """A finding for each suspect that is not cleared."""
     located, today, first = hearings.bench.located, hearings.today, hearings.first
-    cleared = []
+    cleared, simplified = [], 0
     for suspect in suspects:
         hearing, doubt = first, None
         if suspect.formula and suspect.may_be_equivalent:
@@ -25,7 +28,18 @@ def judge(suspects: list[Suspect], hearings: Hearings) -> Iterator[tuple[Suspect
                 if hearing is first and not today.blocks[suspect.block].sampling:
                     cleared.append(suspect)
                 continue
-        yield suspect, describe(located, today, suspect, hearing, doubt=doubt)
+        if (
+            suspect in hearing.against
+            and hearing.engine.name == "builtin"
+            and simplified < _MOST_SIMPLIFIED
+        ):
+            simplified += 1
+            hearings.simplify(hearing, suspect)
+        finding = describe(located, today, suspect, hearing, doubt=doubt)
+        if helpers := _helpers(hearings.bench, suspect):
+            message = f"{finding.message} The fault may lie in {helpers[0]}, which it reads."
+            finding = replace(finding, message=message)
+        yield suspect, finding
     for suspect in _circular(cleared, hearings):
         yield suspect, describe(located, today, suspect, first, "circular")
 
@@ -53,13 +67,22 @@ def _engine_knows(bench: Bench, suspect: Suspect, found: Formula) -> bool:
     located = bench.located
     place = located.alignment.place(suspect.area.corner)
     areas = list(located.book.precedents(place, found))
-    if any(area.holds(helper) for helper in bench.helpers for area in areas):
+    if _helpers(bench, suspect):
         return False
     ranges = sum(area.size > 1 for area in areas)
     right = located.expected_formula(suspect.area.corner)
     if right and found.functions <= right.functions and "[" not in found.skeleton:
         return ranges <= sum(area.size > 1 for area in located.book.precedents(place, right))
     return is_plain(found, ranges > 0)
+
+
+def _helpers(bench: Bench, suspect: Suspect) -> list[Place]:
+    """The user's own formulas that a changed formula reads."""
+    if not (suspect.formula and bench.helpers):
+        return []
+    place = bench.located.alignment.place(suspect.area.corner)
+    areas = list(bench.located.book.precedents(place, suspect.formula))
+    return [helper for helper in bench.helpers if any(area.holds(helper) for area in areas)]
 
 
 def _circular(cleared: list[Suspect], hearings: Hearings) -> list[Suspect]:

@@ -1,6 +1,7 @@
 """A layout, matched to the cells of the file that was once built from it."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,20 +11,33 @@ import numpy as np
 from workbook_builder.checking.alignment import Alignment, align
 from workbook_builder.errors import InputError
 from workbook_builder.layout import Area, Block, Formula, Layout, Place, Role, Values
+from workbook_builder.sheets.exercise.assignment import Assignment
 from workbook_builder.sheets.template import Template, find_template
 from workbook_builder.spec.base import Spec, require_known_format
 from workbook_builder.xlsx.stamp import record_text
 from workbook_builder.xlsx.stored import Ints, StoredBook, as_stored
 
 
+def stored_record(properties: Mapping[str, str]) -> dict[str, Any]:
+    """Empty if `build` or `teach` did not write the workbook, or if the record is damaged."""
+    try:
+        return dict(json.loads(record_text(properties)))
+    except (ValueError, TypeError):
+        return {}
+
+
 def stored_spec(book: StoredBook, file: str) -> tuple[Template[Any], Spec] | None:
-    """The spec that a workbook was built from; None if `build` did not write it."""
+    """The spec that a workbook was built from; None if it is not one of ours."""
     if not (text := record_text(book.properties)):
         return None
     try:
         record = json.loads(text)
         require_known_format(record["format"], file)
         template = find_template(record["template"])
+        if "student" in record and "assignment" not in record:
+            raise InputError(f"{file} is a student's exercise. Mark it with `grade`.")
+        if "assignment" in record:
+            template = Assignment.restore(record["assignment"]).template(template)
         return template, template.spec.restore(record["spec"])
     except InputError:
         raise

@@ -6,12 +6,11 @@ from numpy.typing import NDArray
 from workbook_builder.checking.own.bench import Case, value_at
 from workbook_builder.checking.own.located import Located
 from workbook_builder.checking.own.suspects import Suspect, reach
-from workbook_builder.checking.report import Finding
+from workbook_builder.checking.report import RESAVE, Finding
 from workbook_builder.checking.values import agree
 from workbook_builder.layout import Area, Place, Role
 
 _MOST_PER_BLOCK = 20
-_REMEDY = "Recalculate the workbook (Ctrl+Alt+F9 in Excel) and save it."
 
 
 def stale_results(
@@ -94,12 +93,12 @@ def _finding(located: Located, today: Case, number: int, place: Place, count: in
     for key, block in located.inputs.items() if as_built else ():
         was, is_now = located.spec.value(key), today.spec.value(key)
         if was != is_now and any(area.overlap(block.area) for area in reach(located, place.area)):
-            message = f"{key} was changed, but {count:,} saved results were not. {_REMEDY}"
+            message = f"{key} was changed, but {count:,} saved results were not. {RESAVE}"
             return Finding.at(located.names[key], "stale", message, expected=was, found=is_now)
     return Finding.at(
         now.area,
         "stale",
-        f"The saved result is not what the formula gives. {_REMEDY}",
+        f"The saved result is not what the formula gives. {RESAVE}",
         expected=value_at(today.blocks[number], place),
         found=saved,
         formula=formula and f"={formula.at(now.row, now.column)}",

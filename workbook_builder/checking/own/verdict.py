@@ -12,9 +12,10 @@ from workbook_builder.checking.own.hearing import Hearings
 from workbook_builder.checking.own.inputs import UnusableInputError, read_inputs
 from workbook_builder.checking.own.judge import judge
 from workbook_builder.checking.own.located import Located, checked_blocks
+from workbook_builder.checking.own.moves import put_back
 from workbook_builder.checking.own.pricing import harmful_strays, priced
 from workbook_builder.checking.own.stale import stale_results
-from workbook_builder.checking.report import Finding, Report
+from workbook_builder.checking.report import ROUNDS_AS_DISPLAYED, Finding, Report
 from workbook_builder.errors import InputError
 from workbook_builder.layout import Layout, Role
 from workbook_builder.progress import Progress
@@ -32,7 +33,10 @@ def check_own(
         oracle=True,
         formula_cells=located.layout.formula_cells,
     )
-    obstacles = survey.missing(located)
+    located, moves = put_back(located)
+    obstacles, report = survey.missing(located), replace(report, warnings=tuple(moves))
+    if located.book.rounds_as_displayed:
+        obstacles.append(Finding.of_workbook("precision", ROUNDS_AS_DISPLAYED, "fail"))
     try:
         if not obstacles:
             return _completed(report, located, engine, scenarios, seed, progress)
@@ -65,6 +69,7 @@ def _completed(
         findings.append(
             describe_disagreement(located, hearings.first.against_right_formulas[0], doubt)
         )
+    findings += _second_opinions(located, layout)
     if not everything_may_be_stale:
         faults = [suspect for suspect, finding in judged.items() if finding.status == "fail"]
         unsure = [suspect.area for suspect in judged if suspect not in faults]
@@ -82,7 +87,7 @@ def _completed(
         verified_by_identity=report.formula_cells - bench.recalculated - changed_and_untried,
         scenarios=hearings.first.scenarios,
         findings=tuple(sorted(findings + doubts, key=lambda finding: finding.status != "fail")),
-        warnings=tuple(_failed_checks(located, layout)),
+        warnings=(*_failed_checks(located, layout), *report.warnings),
     )
 
 
@@ -91,6 +96,19 @@ def _layout_today(located: Located, spec: Spec) -> Layout:
     layout = located.layout if spec == located.spec else located.template.layout(spec, {})
     picks = saved_picks(located, checked_blocks(layout))
     return located.template.layout(spec, picks) if picks else layout
+
+
+def _second_opinions(located: Located, layout: Layout) -> Iterator[Finding]:
+    """Where the oracle replays a sheet's own method, hold the result against another."""
+    for block in layout.blocks(Role.FORMULA):
+        if block.second_opinion:
+            (expected, margin), found = block.second_opinion(), block.values.item()
+            if not abs(found - expected) <= margin:
+                message = (
+                    f"{block.label} is not within {margin:.0e} of an independent method's value."
+                )
+                area = located.alignment.area(block.area)
+                yield Finding.at(area, "value", message, expected=expected, found=found)
 
 
 def _failed_checks(located: Located, layout: Layout) -> Iterator[Finding]:

@@ -54,7 +54,7 @@ def _section(report: Report, finding: Finding) -> str:
     other = {finding.formula: finding.expected_formula, finding.expected_formula: finding.formula}
     rows = "".join(
         f"<dt>{label}</dt><dd>{_marked(value, other.get(value))}</dd>"
-        for label, value in text.details(report, finding)
+        for label, value in text.details(finding, bool(report.old_file))
     )
     tone = "note" if finding.status == "pass" else finding.status
     where = _safe(text.location(finding) or "The workbook")

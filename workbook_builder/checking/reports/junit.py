@@ -23,7 +23,10 @@ def as_junit(report: Report) -> bytes:
         case = SubElement(suite, "testcase", classname=file, name=name)
         message = printable(finding.message)
         outcome = SubElement(case, _TAGS[finding.status], message=message, type=finding.kind)
-        lines = [text.headline(finding), *(f"{k}: {v}" for k, v in text.details(report, finding))]
+        lines = [
+            text.headline(finding),
+            *(f"{k}: {v}" for k, v in text.details(finding, bool(report.old_file))),
+        ]
         outcome.text = "\n".join(map(printable, lines))
     if not report.findings:
         SubElement(suite, "testcase", classname=file, name="workbook")

@@ -21,7 +21,7 @@ def _as_list(report: Report) -> Iterator[str]:
     for title, findings in (("", report.findings), ("Warning ", report.warnings)):
         for number, finding in enumerate(findings[:_MOST_SHOWN], 1):
             yield from ("", f"{title}{number}. {headline(finding)}")
-            yield from (f"   {label + ':':<18}{text}" for label, text in details(report, finding))
+            yield from (f"   {label + ':':<18}{text}" for label, text in details(finding))
         if len(findings) > _MOST_SHOWN:
             yield from ("", f"{len(findings) - _MOST_SHOWN:,} more are listed by --json.")
 
@@ -68,8 +68,8 @@ def headline(finding: Finding) -> str:
     return f"{location(finding)}: {finding.message}" if finding.sheet else finding.message
 
 
-def details(report: Report, finding: Finding) -> Iterator[tuple[str, str]]:
-    found, expected = ("now", "before") if report.old_file else ("found", "expected")
+def details(finding: Finding, is_diff: bool = False) -> Iterator[tuple[str, str]]:
+    found, expected = ("now", "before") if is_diff else ("found", "expected")
     if finding.formula:
         yield f"formula {found}", finding.formula
     if finding.expected_formula:
@@ -91,4 +91,4 @@ def _assignments(finding: Finding) -> str:
 def _listed(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(_listed, value[:8]))}{', ...' * (len(value) > 8)}]"
-    return '""' if value == "" else as_shown(value)
+    return f'"{value}"' if type(value) is str else as_shown(value)

@@ -3,16 +3,14 @@
 import re
 
 from workbook_builder.layout import Layout
-from workbook_builder.sheets.analyst.inputs import AnalystInputs, analyst_inputs
+from workbook_builder.sheets.analyst.inputs import analyst_inputs
+from workbook_builder.sheets.analyst.risk import risk_sheets
 from workbook_builder.sheets.analyst.segments import compare_segments
-from workbook_builder.sheets.analyst.study import Study, study
+from workbook_builder.sheets.analyst.study import study
 from workbook_builder.sheets.analyst.summary import assumptions, summarise
 from workbook_builder.sheets.data import data_sheet, source_sheet
 from workbook_builder.sheets.draft import Draft, Picks
 from workbook_builder.sheets.overview import Overview, Summary
-from workbook_builder.sheets.paper.group_value import group_value
-from workbook_builder.sheets.paper.pivot import pivot
-from workbook_builder.sheets.paper.simulation import Group, simulation
 from workbook_builder.sheets.risk_table import risk_table, together
 from workbook_builder.sheets.units import Units
 from workbook_builder.spec.analyst import AnalystSpec
@@ -41,7 +39,7 @@ def layout(spec: AnalystSpec, picks: Picks) -> Layout:
     whole = study(
         draft, spec, inputs, risk_table(draft, data, spec.counted, _TOTALS_COLUMN), data.cohorts
     )
-    _simulate(draft, spec, inputs, whole)
+    beyond = risk_sheets(draft, spec, inputs, whole)
     source_sheet(draft, spec.source)
 
     parts = []
@@ -63,6 +61,7 @@ def layout(spec: AnalystSpec, picks: Picks) -> Layout:
             total,
             "Each on its own curve and cash flow",
         )
+    beyond.show(draft, overview)
     assumptions(draft, overview, inputs, whole)
     draft.sheets += [sheet for each in drafts for sheet in each.sheets]
     return overview.finish()
@@ -71,12 +70,3 @@ def layout(spec: AnalystSpec, picks: Picks) -> Layout:
 def _page_name(segment: str) -> str:
     """In brackets, so that a segment called Data or Fit cannot take another sheet's name."""
     return f"({_NOT_IN_A_SHEET_NAME.sub(' ', segment)[:24].strip()})"
-
-
-def _simulate(draft: Draft, spec: AnalystSpec, inputs: AnalystInputs, whole: Study) -> None:
-    if inputs.simulation:
-        (seed, in_cents), customer = inputs.simulation, whole.customer
-        group = Group(customer, inputs.cohort_size, spec.grid_rows, spec.trials, seed)
-        pivots = pivot(draft, customer, cents=False), pivot(draft, customer, cents=True)
-        simulated = simulation(draft, group, *pivots, in_cents)
-        group_value(draft, group, simulated, pivots, in_cents, inputs.questions)

@@ -5,10 +5,17 @@ from dataclasses import dataclass, replace
 from workbook_builder.layout import INDEX, WHOLE, Cell, Limits, quoted
 from workbook_builder.sheets.analyst.sensitivity import CHANGE, Steps
 from workbook_builder.sheets.draft import Draft
-from workbook_builder.sheets.inputs import InputsSheet, Money, horizon_inputs, money_inputs
+from workbook_builder.sheets.inputs import (
+    InputsSheet,
+    Money,
+    cost_input,
+    horizon_inputs,
+    money_inputs,
+)
 from workbook_builder.sheets.paper.group_value import Questions
 from workbook_builder.sheets.paper.inputs import simulation_inputs
 from workbook_builder.sheets.paper.simulation import Seed
+from workbook_builder.sheets.risk.gamma_gamma import Shapes
 from workbook_builder.spec.analyst import MODELS, OWN_CASH_FLOW, AnalystSpec
 from workbook_builder.spec.base import MONEY
 
@@ -30,12 +37,13 @@ class AnalystInputs:
     negligible_share: Cell
     simulation: tuple[Seed | None, Cell] | None
     assumed: dict[str, Cell]
+    spend: Shapes | None
 
 
 def analyst_inputs(draft: Draft, spec: AnalystSpec) -> AnalystInputs:
     inputs, units = InputsSheet(draft, spec), draft.units
     money = money_inputs(inputs, spec)
-    cost = inputs.live("acquisition_cost", "Cost to win a customer", units.money, "Paid once")
+    cost = cost_input(inputs)
     segment_money = _segment_money(inputs, spec, money)
 
     inputs.section("Retention")
@@ -76,6 +84,7 @@ def analyst_inputs(draft: Draft, spec: AnalystSpec) -> AnalystInputs:
         inputs.series("cash_flow_steps", "Cash flow", CHANGE, "Changes in the cash flow"),
     )
 
+    spend = None if spec.spend_p is None else Shapes.on(inputs, spec.spend_source)
     horizon, negligible_share = horizon_inputs(inputs, spec)
     simulation = (
         simulation_inputs(inputs, spec.trials, spec.seed, money.cash_flow) if spec.trials else None
@@ -102,6 +111,7 @@ def analyst_inputs(draft: Draft, spec: AnalystSpec) -> AnalystInputs:
         negligible_share,
         simulation,
         assumed,
+        spend,
     )
 
 

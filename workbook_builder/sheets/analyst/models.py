@@ -96,6 +96,10 @@ def compare_models(
     scores = _scores(sheet, risk, training, estimated)
     data, whole, fresh = risk.renewals, estimated.whole, estimated.is_fresh
 
+    def optimum() -> tuple[float, float]:
+        best = log_likelihood(data, most_likely(data))
+        return best, 1e-6 + 1e-11 * abs(best)
+
     panel = sheet.panel("A6")
     panel.heading("Model", "Log-likelihood", "AIC", "Held-out error", "E(CLV)", "Fit")
     was_trained = (
@@ -124,8 +128,7 @@ def compare_models(
             )
             continue
         total = float(scores.likelihoods[number].values.sum())
-        if number == 0 and whole.fit.converged.value and data.lost.any():
-            total = log_likelihood(data, most_likely(data))  # found another way than the sheet's
+        is_optimum = number == 0 and whole.fit.converged.value and data.lost.any()
         likelihood = panel.line(
             name[0].upper() + name[1:],
             _LIKELIHOOD,
@@ -133,6 +136,7 @@ def compare_models(
             total,
             name=draft.name("bg_log_likelihood") if number == 0 else None,
             floor=10,
+            second_opinion=optimum if is_optimum else None,
         )
         aic = panel.beside(
             likelihood,

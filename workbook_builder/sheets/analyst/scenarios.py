@@ -6,6 +6,7 @@ from typing import Any
 
 from workbook_builder.sheets.history_scenarios import random_tables
 from workbook_builder.sheets.money_scenarios import MONEY_EDGES, between, with_random_money
+from workbook_builder.sheets.risk.settings import with_random_spend
 from workbook_builder.spec.analyst import MODELS, OWN_CASH_FLOW, AnalystSpec
 
 EDGES: tuple[dict[str, Any], ...] = (*MONEY_EDGES, {}, {}, {}, {})
@@ -27,7 +28,7 @@ def scenario(spec: AnalystSpec, random: Random, number: int) -> AnalystSpec:
         return tuple(round(random.uniform(-widest, widest), 5) for _ in range(count))
 
     return replace(
-        varied,
+        with_random_spend(varied, random),
         tables=tables,
         model=MODELS[0] if number < 5 else MODELS[number % len(MODELS)],
         acquisition_cost=round(abs(varied.cash_flow) * between(random, 0.5, 20), 2),

@@ -23,6 +23,7 @@ from workbook_builder.sheets import histories
 from workbook_builder.sheets.freshness import fingerprint
 from workbook_builder.sheets.inputs import effective_period_rate
 from workbook_builder.sheets.paper import horizon
+from workbook_builder.sheets.risk.settings import spend_settings
 from workbook_builder.spec.analyst import MODELS, OWN_CASH_FLOW, AnalystSpec, Snapshot
 
 _EXAMPLE = [1000, 631, 468, 382, 326]
@@ -30,11 +31,12 @@ _EXAMPLE_NOTE = (
     "EXAMPLE DATA, from Fader and Hardie (2017). Paste your own counts on the Data sheet."
 )
 _ASSUMED = {"net_cash_flow": 100.0, "discount_rate": 0.1}
+_LARGE_BASE = 2000
 _MAX_CURVE_ROWS = 130_000
 
 
 def complete(given: Mapping[str, Any]) -> AnalystSpec:
-    settings = dict(given)
+    settings = spend_settings(given)
     reading: Reading | None = settings.pop("data", None)
     source = reading.describe() if reading else [_EXAMPLE_NOTE]
     if not reading:
@@ -66,6 +68,7 @@ def complete(given: Mapping[str, Any]) -> AnalystSpec:
         segments=segments,
         tables=tables,
         source=tuple(source),
+        base_waves=24 if sum(part.active.sum() for part in parts) > _LARGE_BASE else 48,
     )
     samples = [whole, *(part.renewals for part in parts if segments)]
     snapshots = tuple(_snapshot(each, spec.held_out_periods, spec.counted) for each in samples)

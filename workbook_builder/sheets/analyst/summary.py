@@ -10,8 +10,8 @@ from workbook_builder.sheets.analyst.study import Study
 from workbook_builder.sheets.draft import Draft, only_if
 from workbook_builder.sheets.inputs import PRECISE_RATE
 from workbook_builder.sheets.overview import Summary
+from workbook_builder.sheets.risk.acquisition import NEVER
 
-NEVER = "never"
 _ASSUMED = "ASSUMED: enter your own on Inputs"
 
 

@@ -1,22 +1,19 @@
 """The note's worksheets in the note's order, and the overview of their answers."""
 
-from dataclasses import dataclass
-
-from workbook_builder.layout import WHOLE, Chart, Layout
+from workbook_builder.layout import WHOLE, Layout
 from workbook_builder.sheets.draft import Draft, Picks
 from workbook_builder.sheets.overview import Overview
 from workbook_builder.sheets.paper import horizon
 from workbook_builder.sheets.paper.cohort_table import cohort_table
 from workbook_builder.sheets.paper.customer import Customer
 from workbook_builder.sheets.paper.cut_off import cut_off
-from workbook_builder.sheets.paper.expected_value import ExpectedValue, expected_value
-from workbook_builder.sheets.paper.group_value import GroupValue, Questions, group_value
+from workbook_builder.sheets.paper.family import family
+from workbook_builder.sheets.paper.group_value import GroupValue, Questions
 from workbook_builder.sheets.paper.growth import growth
-from workbook_builder.sheets.paper.inputs import PaperInputs, paper_inputs
-from workbook_builder.sheets.paper.lifetimes import lifetimes
-from workbook_builder.sheets.paper.pivot import pivot
+from workbook_builder.sheets.paper.inputs import paper_inputs
+from workbook_builder.sheets.paper.risk import risks
 from workbook_builder.sheets.paper.settings import valuations
-from workbook_builder.sheets.paper.simulation import Group, simulation
+from workbook_builder.sheets.paper.simulation import Group
 from workbook_builder.sheets.paper.survivors import survivors
 from workbook_builder.sheets.paper.totals import PROBABILITY
 from workbook_builder.sheets.units import Units
@@ -26,29 +23,24 @@ _CREDIT = "After Peter S. Fader and Bruce G.S. Hardie's 2017 note on the distrib
 _NORMAL = "By the normal approximation"
 
 
-@dataclass(frozen=True)
-class _Family:
-    expected: ExpectedValue
-    distribution: Chart | None
-    total: GroupValue
-
-
 def layout(spec: PaperSpec, picks: Picks) -> Layout:
     draft = Draft(units := Units.of(spec), picks)
     inputs = paper_inputs(draft, spec)
     new, tenured = (Customer(inputs.parameters, each) for each in valuations(spec))
     horizon.require_finite(new.valuation.rate, spec.horizon)
 
-    observed = cohort_table(draft, spec, inputs.parameters)
+    observed, t, customers = cohort_table(draft, spec, inputs.parameters)
     cohort = Group(new, inputs.cohort_size, spec.grid_rows[0], spec.trials, inputs.seed)
-    clv = _family(draft, spec, inputs, cohort, inputs.cohort_questions)
+    clv = family(draft, spec, inputs, cohort, inputs.cohort_questions)
     few_remain = survivors(
         draft, new, clv.expected, cohort.size, inputs.survivor_periods, inputs.survivors_at_most
     )
     base = Group(tenured, inputs.survivors, spec.grid_rows[1], spec.trials, inputs.seed)
-    rlv = _family(draft, spec, inputs, base, inputs.residual_questions)
+    rlv = family(draft, spec, inputs, base, inputs.residual_questions)
     cut_off(draft, spec, new, inputs.money, clv.expected)
     growth(draft, spec, new, inputs.money, clv.expected)
+
+    beyond = risks(draft, spec, inputs, clv, rlv, (t, customers))
 
     overview = Overview(draft, "What a customer is worth, and how much that varies", _CREDIT)
     short = f"over {spec.horizon:,} {units.periods} only"
@@ -74,6 +66,7 @@ def layout(spec: PaperSpec, picks: Picks) -> Layout:
     overview.given(f"{units.periods.title()} stayed beyond", WHOLE, inputs.survivor_periods)
     overview.answer("P(at most x survivors)", PROBABILITY, few_remain, _NORMAL)
     _group_answers(overview, "Those who remain", base, rlv.total, inputs.residual_questions)
+    beyond.show(draft, overview)
     overview.show(*filter(None, (clv.distribution, clv.total.chart)))
     return overview.finish()
 
@@ -89,16 +82,3 @@ def _group_answers(
     overview.given("Low", money, questions.low)
     overview.given("High", money, questions.high)
     overview.answer(f"P(low ≤ {name} ≤ high)", PROBABILITY, total.between, _NORMAL)
-
-
-def _family(
-    draft: Draft, spec: PaperSpec, inputs: PaperInputs, group: Group, questions: Questions
-) -> _Family:
-    """The six sheets that lead from a kind of customer to the value of a group of them."""
-    customer = group.customer
-    expected = expected_value(draft, customer, inputs.negligible_share, not spec.short_by_choice)
-    lifetimes(draft, customer, expected.value)
-    whole, cents = pivot(draft, customer, cents=False), pivot(draft, customer, cents=True)
-    simulated = simulation(draft, group, whole, cents, inputs.in_cents)
-    total = group_value(draft, group, simulated, (whole, cents), inputs.in_cents, questions)
-    return _Family(expected, whole.chart, total)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workbook_builder.layout import ABOVE, FRACTION, WHOLE, Cell, quoted, where
+from workbook_builder.layout import ABOVE, FRACTION, WHOLE, Cell, Column, quoted, where
 from workbook_builder.oracle.value import discount_factors
 from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft
 from workbook_builder.sheets.inputs import limits_of
@@ -10,8 +10,10 @@ from workbook_builder.sheets.paper.customer import Parameters
 from workbook_builder.spec.paper import PaperSpec
 
 
-def cohort_table(draft: Draft, spec: PaperSpec, parameters: Parameters) -> Cell:
-    """Add the sheet, and return the value over the observed periods."""
+def cohort_table(
+    draft: Draft, spec: PaperSpec, parameters: Parameters
+) -> tuple[Cell, Column, Column]:
+    """Add the sheet. Returns the value over the observed periods, their t and their customers."""
     units, counts = draft.units, np.array(spec.cohort_counts, dtype=float)
     span = f"{len(counts)}-{units.period} value"
     sheet = draft.sheet("Table 1", f"The observed cohort, and its {span} worked both ways.")
@@ -64,6 +66,7 @@ def cohort_table(draft: Draft, spec: PaperSpec, parameters: Parameters) -> Cell:
         units.money,
         f"{local.cash_flow}*SUMPRODUCT({survival.all},{discount.all})",
         local.cash_flow.value * (counts @ factors) / counts[0],
+        name="observed_value",
         look="result",
         note="Each payment, times the share who made it, times its discount factor.",
     )
@@ -84,4 +87,4 @@ def cohort_table(draft: Draft, spec: PaperSpec, parameters: Parameters) -> Cell:
         bool(leaving.min() >= 0),
         "Count only the customers who were there from the start.",
     )
-    return by_period
+    return by_period, t, customers

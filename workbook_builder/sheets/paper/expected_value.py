@@ -33,7 +33,7 @@ def expected_value(
     table = sheet.table("A6", customer.rows)
     table.index(units.period.title(), start=1)
     t = table.index("t", start=0)
-    names = [draft.name(each) if customer.is_new else None for each in _SERIES]
+    names = [draft.name(each if customer.is_new else f"residual_{each}") for each in _SERIES]
     retention = customer.retention(table, t, local, names[0])
     table.skip(0 if customer.is_new else 1)
     survival = customer.survival(table, retention, names[1])[:]

@@ -11,7 +11,7 @@ from workbook_builder.oracle.rounding import round_half_away
 from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft
 from workbook_builder.sheets.paper.histogram import histogram
 from workbook_builder.sheets.paper.pivot import Pivot
-from workbook_builder.sheets.paper.simulation import Group, Simulation, Trials
+from workbook_builder.sheets.paper.simulation import Group, Simulation, Trials, by_rounding
 from workbook_builder.sheets.paper.totals import PROBABILITY, NormalTotal, SimulatedTotals
 from workbook_builder.sheets.units import VARIANCE
 
@@ -31,6 +31,7 @@ class GroupValue:
     sd: Cell
     between: Cell
     chart: Chart
+    simulated: SimulatedTotals | None
 
 
 def group_value(
@@ -38,7 +39,7 @@ def group_value(
     group: Group,
     simulation: Simulation,
     pivots: tuple[Pivot, Pivot],
-    in_cents: Cell,
+    in_cents: Cell | None,
     questions: Questions,
 ) -> GroupValue:
     name, units = group.customer.total_name, draft.units
@@ -65,7 +66,7 @@ def group_value(
     mean = panel.line(
         "Mean",
         money,
-        f"{size}*IF({in_cents},{cents.mean},{whole.mean})",
+        f"{size}*" + by_rounding(in_cents, f"{cents.mean}", f"{whole.mean}"),
         normal.mean,
         look="result",
     )
@@ -73,7 +74,7 @@ def group_value(
     variance = panel.line(
         "Variance",
         VARIANCE,
-        f"{size}*IF({in_cents},{cents.variance},{whole.variance})",
+        f"{size}*" + by_rounding(in_cents, f"{cents.variance}", f"{whole.variance}"),
         normal.variance,
         floor=dust**2,
     )
@@ -103,7 +104,7 @@ def group_value(
     for chart in charts:
         side.chart(chart)
     side.call_outs(simulation.sheet)
-    return GroupValue(mean, sd, between, charts[-1])
+    return GroupValue(mean, sd, between, charts[-1], simulated)
 
 
 def _list_trials(

@@ -4,10 +4,17 @@ from dataclasses import dataclass
 
 from workbook_builder.layout import GENERAL, PARAMETER, WHOLE, Cell
 from workbook_builder.sheets.draft import Draft
-from workbook_builder.sheets.inputs import InputsSheet, Money, horizon_inputs, money_inputs
+from workbook_builder.sheets.inputs import (
+    InputsSheet,
+    Money,
+    cost_input,
+    horizon_inputs,
+    money_inputs,
+)
 from workbook_builder.sheets.paper.customer import BetaGeometricCurve, Parameters
 from workbook_builder.sheets.paper.group_value import Questions
 from workbook_builder.sheets.paper.simulation import Seed
+from workbook_builder.sheets.risk.gamma_gamma import Shapes
 from workbook_builder.spec.paper import PaperSpec
 
 _CENTS_BELOW = 10
@@ -26,6 +33,11 @@ class PaperInputs:
     negligible_share: Cell
     seed: Seed | None
     in_cents: Cell
+    shapes: tuple[Cell, Cell]
+    renewals: Cell
+    horizon: Cell
+    acquisition_cost: Cell | None
+    spend: Shapes | None
 
 
 def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
@@ -34,6 +46,7 @@ def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
     gamma = inputs.live("bg_gamma", "gamma", PARAMETER, "Higher means more churn")
     delta = inputs.live("bg_delta", "delta", PARAMETER, "Higher means more loyalty")
     money = money_inputs(inputs, spec)
+    cost = None if spec.acquisition_cost is None else cost_input(inputs)
     total = units.money_near(spec.cohort_high - spec.cohort_low)
 
     inputs.section("A new cohort")
@@ -55,8 +68,12 @@ def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
         inputs.live("residual_below", "Bound", total, "For P(RCoV < bound)"),
     )
 
-    _, negligible_share = horizon_inputs(inputs, spec)
-    inputs.fixed("renewals", "Renewals", spec.renewals, "Made by the customers who remain", WHOLE)
+    spend = None if spec.spend_p is None else Shapes.on(inputs, spec.spend_source)
+
+    horizon, negligible_share = horizon_inputs(inputs, spec)
+    renewals = inputs.fixed(
+        "renewals", "Renewals", spec.renewals, "Made by the customers who remain", WHOLE
+    )
     seed, in_cents = simulation_inputs(inputs, spec.trials, spec.seed, money.cash_flow)
     return PaperInputs(
         Parameters(BetaGeometricCurve(gamma, delta), money.rate, money.cash_flow),
@@ -70,6 +87,11 @@ def paper_inputs(draft: Draft, spec: PaperSpec) -> PaperInputs:
         negligible_share,
         seed,
         in_cents,
+        (gamma, delta),
+        renewals,
+        horizon,
+        cost,
+        spend,
     )
 
 

@@ -65,7 +65,7 @@ def lifetime_columns(
     )
 
 
-def lifetimes(draft: Draft, customer: Customer, expected: Cell) -> None:
+def lifetimes(draft: Draft, customer: Customer, expected: Cell) -> Lifetimes:
     name = customer.value_name
     sheet = draft.sheet(
         f"Distribution of {name} (I)", f"Each possible lifetime, its {name} and its probability."
@@ -81,6 +81,7 @@ def lifetimes(draft: Draft, customer: Customer, expected: Cell) -> None:
     draft.check_agreement(f"The lifetimes' values average to E({name})", f"{both}", f"{expected}")
     side.skip()
     side.call_outs()
+    return columns
 
 
 def _quiz(draft: Draft, panel: Panel, customer: Customer, columns: Lifetimes) -> Cell:

@@ -18,7 +18,7 @@ LABELS = {
     "growth_rate": Label("input", r"growth|^g$"),
     "expected_rlv": Label("result", r"\brlv\b|\bderl\b|residual"),
     "expected_clv": Label("result", r"\b(clv|c?ltv)\b|lifetime value"),
-    "retention": Label("series", r"retention|^r ?\(t\)"),
+    "retention": Label("series", r"retention|^r ?\(t\)", starts_after_zero=True),
     "survival": Label("series", r"surviv(?!.*\|)|^s ?\(t\)"),
     "discount_factor": Label("series", r"^disc|discount factor|^df$"),
 }

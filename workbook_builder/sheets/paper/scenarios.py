@@ -6,6 +6,7 @@ from typing import Any
 
 from workbook_builder.sheets.money_scenarios import MONEY_EDGES, between, with_random_money
 from workbook_builder.sheets.paper.settings import suitable_bounds
+from workbook_builder.sheets.risk.settings import with_random_spend
 from workbook_builder.spec.paper import PaperSpec
 
 EDGES: tuple[dict[str, Any], ...] = (
@@ -13,6 +14,7 @@ EDGES: tuple[dict[str, Any], ...] = (
     *MONEY_EDGES[1:],
     {"discount_rate": 0.0, "growth_rate": 0.0, "net_cash_flow": 1.37, "bg_gamma": 0.3},
     {"discount_rate": 0.0, "growth_rate": 0.0, "bg_gamma": 3.7, "cohort_size": 7, "survivors": 1},
+    {"discount_rate": 0.004, "growth_rate": 0.0, "bg_gamma": 6.0, "bg_delta": 5.0},
     {"cohort_size": 2_000_000, "survivors": 999_999},
     {"bg_gamma": 900.0, "bg_delta": 0.05},
     {"bg_gamma": 0.01, "bg_delta": 500.0},
@@ -36,4 +38,8 @@ def scenario(spec: PaperSpec, random: Random, number: int) -> PaperSpec:
         growth_rates=tuple(round(random.uniform(-0.1, 0.1), 5) for _ in spec.growth_rates),
     )
     varied = with_random_money(varied, random, EDGES[number] if number < len(EDGES) else {})
-    return replace(varied, **suitable_bounds(varied))
+    if spec.acquisition_cost is not None:
+        varied = replace(
+            varied, acquisition_cost=round(abs(varied.cash_flow) * between(random, 0.5, 9), 2)
+        )
+    return replace(with_random_spend(varied, random), **suitable_bounds(varied))

@@ -11,6 +11,7 @@ from workbook_builder.oracle.retention import BetaGeometric
 from workbook_builder.oracle.value import Valuation
 from workbook_builder.sheets.inputs import effective_period_rate
 from workbook_builder.sheets.paper import horizon
+from workbook_builder.sheets.risk.settings import spend_settings
 from workbook_builder.spec.paper import BOUNDS, TOTAL, PaperSpec
 
 _SURVIVOR_PERIODS = 3
@@ -25,7 +26,7 @@ def valuations(spec: PaperSpec) -> tuple[Valuation, Valuation]:
 
 def complete(given: Mapping[str, Any]) -> PaperSpec:
     rows = (given["cohort_size"], given["survivors"]) if given["trials"] else (0, 0)
-    spec = PaperSpec(**{**given, "survivor_periods": 1}, grid_rows=rows)
+    spec = PaperSpec(**{**spend_settings(given), "survivor_periods": 1}, grid_rows=rows)
     if "horizon" in given:
         horizon.require_finite(effective_period_rate(spec), spec.horizon)
         spec = replace(spec, short_by_choice=not all(v.is_lifetime for v in valuations(spec)))

@@ -72,6 +72,8 @@ class Group:
     grid_rows: int
     trials: int
     seed: Seed | None
+    name: str = ""
+    """If not CoV or RCoV."""
 
 
 @dataclass(frozen=True)
@@ -90,8 +92,12 @@ class Simulation:
     trials: Trials | None
 
 
+def by_rounding(in_cents: Cell | None, fine: str, coarse: str) -> str:
+    return f"IF({in_cents},{fine},{coarse})" if in_cents else coarse
+
+
 def simulation(
-    draft: Draft, group: Group, whole: Pivot, cents: Pivot, in_cents: Cell
+    draft: Draft, group: Group, whole: Pivot, cents: Pivot, in_cents: Cell | None
 ) -> Simulation:
     name, units = group.customer.value_name, draft.units
     sheet = draft.sheet(
@@ -100,13 +106,13 @@ def simulation(
         + f", and {group.trials:,} trials of {group.grid_rows:,} customers" * bool(group.trials)
         + ".",
     )
-    source = cents if in_cents.value else whole
+    source = cents if in_cents and in_cents.value else whole
     one, rows = source.distribution, len(whole.value.values)
-    money = units.money if in_cents.value else units.whole_money
+    money = units.money if source is cents else units.whole_money
 
     table = sheet.table("A1", rows)
     value, probability = (
-        table.column(header, number, f"IF({in_cents},{fine.in_step},{coarse.in_step})", expected)
+        table.column(header, number, by_rounding(in_cents, fine.in_step, coarse.in_step), expected)
         for header, number, fine, coarse, expected in (
             (name, money, cents.value, whole.value, source.value.values),
             (
@@ -142,14 +148,20 @@ def simulation(
         sheet.text("F2", "Built with trials = 0, so there is no simulation.", "note")
         return Simulation(sheet, source, value, probability, None)
     sheet.frozen = (_TOP - 1, _LEFT - 1)
-    trials = _grid(draft, sheet, group, one, f"{edge.all},{value.all}", money)
+    trials = draw_grid(draft, sheet, group, one, f"{edge.all},{value.all}", money)
     return Simulation(sheet, source, value, probability, trials)
 
 
-def _grid(
-    draft: Draft, sheet: Sheet, group: Group, one: Distribution, lookup: str, money: str
+def draw_grid(
+    draft: Draft,
+    sheet: Sheet,
+    group: Group,
+    one: Distribution,
+    lookup: str,
+    money: str,
+    floor: float = 1e-3,
 ) -> Trials:
-    name, seed = group.customer.total_name, group.seed
+    name, seed = group.name or group.customer.total_name, group.seed
     area = Area(sheet.name, _TOP, _LEFT, _TOP + group.grid_rows - 1, _LEFT + group.trials - 1)
     # Without a seed, these draws are only what is saved until the first recalculation.
     keys = uniforms.keys(f"{seed.number if seed else 'none'} {name}", *area.shape)
@@ -172,13 +184,21 @@ def _grid(
         draws,
         f"LOOKUP({uniform},{lookup})",
         label=f"Simulated {group.customer.value_name}",
+        floor=floor,
         sampling=Sampling(one.values, one.lower_edges, picks, volatile=seed is None),
         note="One customer: a number between 0 and 1 picks the value in whose stretch it falls.",
     )
     sheet.text("E3", name)
     sums, formula = draws.sum(axis=0), f"SUM({Grid(area, draws)})"
     totals = sheet.across(
-        sheet.place("F3"), Role.FORMULA, money, sums, formula, label=name, look="result"
+        sheet.place("F3"),
+        Role.FORMULA,
+        money,
+        sums,
+        formula,
+        label=name,
+        look="result",
+        floor=floor * group.grid_rows,
     )
 
     fits = f"{group.size}=COUNT({customers.all})"

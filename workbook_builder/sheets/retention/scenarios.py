@@ -35,7 +35,7 @@ def scenario(spec: RetentionSpec, random: Random, number: int) -> RetentionSpec:
         return tuple(make() if random.random() < 0.4 else None for _ in values)
 
     shares = [random.random() for _ in spec.segment_shares]
-    tables = {GRID: _grid(spec, random)} | random_tables(spec, random, number)
+    tables = {GRID: random_grid(spec, random)} | random_tables(spec, random, number)
     for index, terms in enumerate(spec.variables.values(), 1):
         levels = [term.level for term in terms if term.level is not None]
         size = 1 / (abs(terms[0].coefficient) + terms[0].error + 1e-9)
@@ -73,7 +73,7 @@ def scenario(spec: RetentionSpec, random: Random, number: int) -> RetentionSpec:
     return with_random_money(varied, random, EDGES[number] if number < len(EDGES) else {})
 
 
-def _grid(spec: RetentionSpec, random: Random) -> tuple[str | None, ...]:
+def random_grid(spec: RetentionSpec, random: Random) -> tuple[str | None, ...]:
     (rows, width), cells = spec.grid_shape, list[str | None]()
     for _ in range(rows):
         start = random.randrange(width)

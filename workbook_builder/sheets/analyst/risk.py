@@ -1,0 +1,158 @@
+"""The sheets on risk, for the whole business."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbook_builder.layout import FRACTION, Cell, Column, Sheet, quoted
+from workbook_builder.oracle.history import VANISHING
+from workbook_builder.sheets.analyst.inputs import AnalystInputs
+from workbook_builder.sheets.analyst.study import Study
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.overview import Summary
+from workbook_builder.sheets.paper.group_value import group_value
+from workbook_builder.sheets.paper.pivot import pivot
+from workbook_builder.sheets.paper.simulation import Group, simulation
+from workbook_builder.sheets.paper.totals import PROBABILITY, SimulatedTotals
+from workbook_builder.sheets.risk.acquisition import acquisition
+from workbook_builder.sheets.risk.estimation import Evidence, Holdings, Ranges, estimation
+from workbook_builder.sheets.risk.exact import OWN_COLUMNS, Risk, exact_sheet, exact_total
+from workbook_builder.sheets.risk.spend import show_spend, varying_spend
+from workbook_builder.sheets.risk.whole_base import whole_base
+from workbook_builder.spec.analyst import AnalystSpec
+
+_CAVEAT = "For the beta-geometric, fitted to counts. It takes that model to be the right one."
+_INCLUDED = "Chance and estimation error together", "Chance alone: see the Estimation Error sheet"
+
+
+@dataclass(frozen=True)
+class Risks:
+    cohort: Risk
+    ranges: Ranges
+    payback: tuple[Cell, Cell]
+    spend: dict[str, Cell]
+
+    def show(self, draft: Draft, page: Summary) -> None:
+        ranges, units = self.ranges, draft.units
+        big = units.money_near(self.cohort.exact.sd.value)
+        page.section("How sure: 95% ranges")
+        page.answer("E(CLV), from", units.money, ranges.clv[0], "From the error in the estimates")
+        page.answer("E(CLV), to", units.money, ranges.clv[1], "")
+        known, texts = ranges.is_known, [quoted(each) for each in _INCLUDED]
+        included = f"IF({known},{texts[0]},{texts[1]})", _INCLUDED[not known.value]
+        for who, (low, high) in (
+            ("Today's customers", ranges.base),
+            ("A new cohort", ranges.cohort),
+        ):
+            page.answer(f"{who}, from", big, low, included)
+            page.answer(
+                f"{who}, to", big, high, "Its size is on Inputs" * (low is ranges.cohort[0])
+            )
+        page.answer(
+            "Chance that one customer pays back", PROBABILITY, self.payback[0], "At the cost below"
+        )
+        show_spend(page, self.spend, units.money)
+
+
+def risk_sheets(draft: Draft, spec: AnalystSpec, inputs: AnalystInputs, study: Study) -> Risks:
+    money, base, lifetimes = inputs.money, study.base, study.spread.lifetimes
+    seed = inputs.simulation[0] if inputs.simulation else None
+    group = Group(study.customer, inputs.cohort_size, spec.grid_rows, spec.trials, seed)
+    simulated = _simulate(draft, inputs, group)
+    one, sheet = (lifetimes.value, lifetimes.probability), exact_sheet(draft, "CoV", "a new cohort")
+    cohort = exact_total(
+        draft, sheet, one, group.size, money, inputs.questions, simulated, is_new=True
+    )
+
+    sheet = exact_sheet(draft, "RCoV", "those at the chosen tenure")
+    one, size = _tenured(draft, sheet, inputs, study)
+    exact_total(draft, sheet, one, size, money, None, None, is_new=False)
+    whole, _ = whole_base(
+        draft, study.curves.survival, base.active, base.residual, one[0], money, spec.base_waves
+    )
+
+    fit, can_fit, choice = study.estimated.whole.fit, study.estimated.can_fit, inputs.model_number
+    applies = (
+        f"{choice}=1,{can_fit}" if spec.counted else "FALSE",
+        spec.counted and choice.value == 1 and can_fit.value,
+    )
+    evidence = Evidence(
+        (f"{fit.a}", fit.a.value),
+        (f"{fit.b}", fit.b.value),
+        study.risk.at_risk,
+        study.risk.t[:-1],
+        applies,
+        _CAVEAT,
+    )
+    held = Holdings(
+        study.expected.value,
+        base.expected_rlv,
+        inputs.renewals,
+        (cohort.size, cohort.exact.mean, cohort.exact.sd),
+        (whole.mean, whole.sd),
+        (base.tenure.in_step, base.tenure.values),
+        (base.active.in_step, base.active.values),
+    )
+    ranges = estimation(draft, evidence, held, money, inputs.horizon)
+    payback = acquisition(draft, inputs.acquisition_cost, lifetimes, cohort)
+    return Risks(
+        cohort, ranges, payback, varying_spend(draft, spec, inputs.spend, money, lifetimes, group)
+    )
+
+
+def _simulate(draft: Draft, inputs: AnalystInputs, group: Group) -> SimulatedTotals | None:
+    if not inputs.simulation:
+        return None
+    in_cents = inputs.simulation[1]
+    pivots = pivot(draft, group.customer, cents=False), pivot(draft, group.customer, cents=True)
+    simulated = simulation(draft, group, *pivots, in_cents)
+    return group_value(draft, group, simulated, pivots, in_cents, inputs.questions).simulated
+
+
+def _tenured(
+    draft: Draft, sheet: Sheet, inputs: AnalystInputs, study: Study
+) -> tuple[tuple[Column, Column], Cell]:
+    """At the chosen tenure: one customer's values and their chances, and how many there are."""
+    made, base, curves, first = (
+        inputs.renewals,
+        study.base,
+        study.curves,
+        study.spread.lifetimes.value,
+    )
+    table = sheet.table(OWN_COLUMNS, len(first.values) + 1)
+    panel, here = (
+        sheet.panel(table.next_header.moved(down=-3)),
+        f"MATCH({made},{base.tenure.all},0)",
+    )
+    size = panel.line(
+        "Customers",
+        "#,##0",
+        f"INDEX({base.active.all},{here})",
+        base.active.values[made.value],
+        floor=1,
+    )
+    reached = panel.line(
+        "S(t) there", FRACTION, f"INDEX({base.reached.all},{here})", base.reached.values[made.value]
+    )
+    payments = table.index("More payments", start=0)
+    value = table.column(
+        "One customer", draft.units.money, first.in_step, np.append(0, first.values), first=0
+    )
+    possible, ahead = reached.value > VANISHING, curves.survival.values[made.value :][: table.rows]
+    chances = ahead / reached.value if possible else np.eye(1, table.rows)[0]
+    looked_up = f"INDEX({curves.survival.all},MATCH({made}+{payments},{curves.t.all}))"
+    staying = table.column(
+        "At least so many",
+        FRACTION,
+        f"IF({reached}>{VANISHING:G},{looked_up}/{reached},0)",
+        chances,
+        first=1,
+    )
+    chance = table.column(
+        "Probability",
+        FRACTION,
+        f"{staying}-{staying.below}",
+        -np.diff(chances, append=0) + 0.0,
+        last=f"{staying}",
+    )
+    return (value, chance), size

@@ -1,0 +1,1 @@
+"""Exercises and their keys, as transformations of a template's layout."""

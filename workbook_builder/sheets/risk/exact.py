@@ -1,0 +1,114 @@
+"""The exact distribution of the value of a group of like customers: CoV or RCoV."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbook_builder.layout import FRACTION, WHOLE, Cell, Column, Sheet, Table
+from workbook_builder.oracle.total import Total
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.inputs import Money
+from workbook_builder.sheets.paper.group_value import Questions
+from workbook_builder.sheets.paper.totals import SimulatedTotals
+from workbook_builder.sheets.risk.inversion import FAR, Exact, Problem, answers, invert
+
+OWN_COLUMNS = "AI5"
+"""Where a sheet may keep one customer's values and chances."""
+_WAVES = 64
+
+
+@dataclass(frozen=True)
+class Risk:
+    exact: Exact
+    size: Cell
+    each: Cell
+    """One customer's mean."""
+    probability: Cell | None
+    value_at_risk: Cell
+
+
+def exact_sheet(draft: Draft, name: str, who: str) -> Sheet:
+    sheet = draft.sheet(
+        f"Exact {name}", f"The value of {who}: its exact distribution, with no simulation."
+    )
+    top = sheet.panel("A1")
+    top.title(f"The value of {who}, exactly")
+    top.note(
+        "From chance alone, on unrounded values. The method inverts the total's characteristic "
+        "function.",
+        width=200,
+    )
+    return sheet
+
+
+def exact_total(
+    draft: Draft,
+    sheet: Sheet,
+    one: tuple[Column, Column],
+    size: Cell,
+    money: Money,
+    questions: Questions | None,
+    simulated: SimulatedTotals | None,
+    *,
+    is_new: bool,
+) -> Risk:
+    """`one` is a customer's possible values, and their chances."""
+    value, chance = one
+    total = Total(value.values, chance.values[None], np.array([float(size.value)]))
+    normal, panel = total.normal, sheet.panel("A5")
+    number, dust = draft.units.money_near(normal.sd), 1e-3 + abs(total.means[0]) / 1e4
+    panel.heading("The total", "Value")
+    n = panel.echo("Customers", WHOLE, size)
+    each = panel.line(
+        "Mean of one", draft.units.money, f"SUMPRODUCT({value.all},{chance.all})", total.means[0]
+    )
+    distance = f"({value.all}-{each})"
+    mean = panel.line("Mean", number, f"{n}*{each}", normal.mean, look="result")
+    sd = panel.line(
+        "Standard deviation",
+        number,
+        f"SQRT({n}*SUMPRODUCT({chance.all},{distance}^2))",
+        normal.sd,
+        name="cohort_sd" if is_new else None,
+        look="result",
+        floor=dust * size.value**0.5,
+    )
+    problem = Problem(
+        "CoV" if is_new else "RCoV", total, mean, sd, money.cash_flow, money.rate, _WAVES
+    )
+
+    def at_frequencies(table: Table, frequency: Column) -> tuple[str, str, NDArray[np.complex128]]:
+        parts = total.characteristic(frequency.values)
+        cosine, sine = (
+            table.column(
+                f"E {part.lower()}",
+                FRACTION,
+                f"SUMPRODUCT({chance.all},{part}({frequency}*{distance}))",
+                values[0],
+                floor=1e4,
+            )
+            for part, values in zip(("COS", "SIN"), parts, strict=True)
+        )
+        return (
+            f"({cosine}^2+{sine}^2)^({n}/2)",
+            f"{n}*ATAN2({cosine},{sine})",
+            total.combined(*parts),
+        )
+
+    likeliest = np.sort(chance.values)[-2:].sum()
+    is_far = (value.values - each.value) ** 2 > (FAR * sd.value) ** 2 + 1e-6
+    exact = invert(
+        sheet,
+        problem,
+        at_frequencies,
+        (f"(LARGE({chance.all},1)+LARGE({chance.all},2))^{n}", float(likeliest**size.value)),
+        (
+            f"{n}*SUMPRODUCT({chance.all},--({distance}^2>({FAR}*{sd})^2+1E-6))",
+            size.value * float(chance.values @ is_far),
+        ),
+    )
+    name = "cohort_probability" if is_new else "residual_probability"
+    return Risk(
+        exact, size, each, *answers(draft, panel, problem, exact, questions, simulated, name)
+    )

@@ -1,0 +1,350 @@
+"""From a total's characteristic function to its probabilities, percentiles and chart."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import pi
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from workbook_builder.layout import (
+    FRACTION,
+    GENERAL,
+    LEFT,
+    Area,
+    Axis,
+    Cell,
+    Chart,
+    Column,
+    Panel,
+    Role,
+    Series,
+    Sheet,
+    Table,
+    quoted,
+    where,
+)
+from workbook_builder.oracle import Floats
+from workbook_builder.oracle.total import ACCURACY, PROBED_PAYMENTS, SPAN, Inversion, Total, waves
+from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.paper.group_value import Questions
+from workbook_builder.sheets.paper.totals import SimulatedTotals
+
+NOT_EXACT = "not exact"
+FAR = 6
+"""A single customer this many of the total's standard deviations out is beyond the method."""
+_PERCENTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+_STEPS = 8
+_BINS = np.arange(-4, 4, 0.5)
+_NO_SPREAD = 1e-6
+_TINY = 1e-200
+_FINEST = 1e-5
+"""In standard deviations: steps this small cannot matter."""
+_WHY_NOT = "Too few customers, or too few values, for exact results: see O17."
+
+Test = tuple[str, float]
+Waves = Callable[[Table, Column], tuple[str, str, NDArray[np.complex128]]]
+"""Given the frequencies: formulas for the total's modulus and angle at each, and its values."""
+
+
+@dataclass(frozen=True)
+class Exact:
+    mean: Cell
+    sd: Cell
+    is_exact: Cell
+    percentiles: Column
+    cdf: Callable[[str], str]
+    """The formula for P(total <= x)."""
+    inversion: Inversion
+    floor: float
+
+    def chance_below(self, x: ArrayLike) -> Floats:
+        return self.inversion.cdf(
+            (np.asarray(x) - self.mean.value) / max(self.sd.value, _NO_SPREAD)
+        )
+
+    def result(self, formula: str, expected: ArrayLike) -> tuple[str, Any]:
+        values = where(self.is_exact.value, np.asarray(expected, dtype=float), NOT_EXACT)
+        return (
+            f"IF({self.is_exact},{formula},{quoted(NOT_EXACT)})",
+            values if values.ndim else values.item(),
+        )
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What a sheet knows of its total before the inversion."""
+
+    name: str
+    total: Total
+    mean: Cell
+    sd: Cell
+    cash_flow: Cell
+    rate: Cell
+    waves: int
+
+    def frequencies(self) -> Floats:
+        payments = abs(self.cash_flow.value) / (1 + self.rate.value) ** np.array(PROBED_PAYMENTS)
+        own = waves(self.waves) / max(self.sd.value, _NO_SPREAD)
+        return np.asarray(
+            np.concatenate(
+                (own, 2 * pi / np.maximum(payments, _FINEST * max(self.sd.value, _NO_SPREAD)))
+            )
+            * (self.sd.value > _NO_SPREAD)
+        )
+
+
+def invert(
+    sheet: Sheet, problem: Problem, at_frequencies: Waves, lumpiness: Test, outliers: Test
+) -> Exact:
+    """Lay out the working, from column O, and decide whether it can be trusted."""
+    count, mean = problem.waves, problem.mean
+    sd, spread = f"MAX({problem.sd},{_NO_SPREAD:G})", max(problem.sd.value, _NO_SPREAD)
+    floor = 1 + float(problem.total.sizes.sum()) / 1e5
+    sheet.text(
+        "Z4", "The characteristic function. Its last rows look for steps in the total.", "note"
+    )
+    table, frequencies = sheet.table("Z5", count + len(PROBED_PAYMENTS)), problem.frequencies()
+    k = table.constants("k", GENERAL, [*(np.arange(count) + 0.5), *PROBED_PAYMENTS])
+    u = table.column("Per sd", FRACTION, f"{k}*2*PI()/{SPAN}", waves(count))
+    frequency = table.reserve(frequencies)
+    sheet.text(frequency.area.corner.moved(down=-1), "Frequency", "header")
+    payment = f"MAX(ABS({problem.cash_flow})/(1+{problem.rate})^{k},{_FINEST:G}*{sd})"
+    for rows, formula in ((slice(count), f"{u}/{sd}"), (slice(count, None), f"2*PI()/{payment}")):
+        sheet.add(
+            frequency[rows].area,
+            Role.FORMULA,
+            "0.00E+00",
+            frequencies[rows],
+            f"IF({problem.sd}>{_NO_SPREAD:G},{formula},0)",
+            label="Frequency",
+            floor=1e-300,
+        )
+    size, angle, values = at_frequencies(table, frequency)
+    # A probe turns through so many circles that its last digits are lost.
+    modulus = table.column("Modulus", FRACTION, size, abs(values), floor=floor * 1e4)
+    real, imaginary = (
+        table.column(header, FRACTION, f"{modulus}*{part}({angle})", numbers[:count], floor=floor)
+        for header, part, numbers in (
+            ("Real", "COS", values.real),
+            ("Imaginary", "SIN", values.imag),
+        )
+    )
+    inversion = Inversion(values[:count])
+
+    def phase(z: str) -> str:
+        return f"{u.all}*MAX(-{SPAN // 2},MIN({SPAN // 2},{z}))"
+
+    def cdf(z: str) -> str:
+        turned = f"{imaginary.all}*COS({phase(z)})-{real.all}*SIN({phase(z)})"
+        return f"MAX(0,MIN(1,0.5-SUMPRODUCT(({turned})/{k[:count].all})/PI()))"
+
+    def density(z: str) -> str:
+        return f"SUMPRODUCT({real.all}*COS({phase(z)})+{imaginary.all}*SIN({phase(z)}))*2/{SPAN}"
+
+    last, probes = slice(count * 3 // 4, count), slice(count, None)
+    steps = abs(values[probes]) / (frequencies[probes] + _TINY) * 2 * pi / spread
+    panel, tests = (
+        sheet.panel("O17"),
+        [(f"{problem.sd}>{_NO_SPREAD:G}", problem.sd.value > _NO_SPREAD)],
+    )
+    panel.heading("Is it within 0.0001?", "Found", "Limit")
+    for label, (formula, value), limit in (
+        (
+            "Left at the highest frequencies",
+            (f"MAX({modulus[last].all})", abs(values[last]).max()),
+            3e-4,
+        ),
+        (
+            "Size of any steps",
+            (
+                f"SUMPRODUCT(MAX({modulus[probes].all}/({frequency[probes].all}+{_TINY:G})))*2*"
+                f"PI()/{sd}",
+                steps.max(),
+            ),
+            2e-5,
+        ),
+        ("Chance of only two values", lumpiness, 2e-7),
+        ("Chance of one far-out customer", outliers, 2e-5),
+    ):
+        found = panel.line(label, "0.0E+00", formula, value, floor=floor * (1e4 + value * 1e4))
+        allowed = sheet.across(found.place.moved(right=1), Role.CONSTANT, "0.0E+00", [limit]).first
+        tests.append((f"{found}<{allowed}", value < limit))
+    is_exact = panel.line(
+        "All hold", GENERAL, f"AND({','.join(f for f, _ in tests)})", all(v for _, v in tests)
+    )
+    z = _percentile_steps(sheet, is_exact, inversion, cdf, density, floor)
+    return Exact(
+        mean, problem.sd, is_exact, z, lambda x: cdf(f"({x}-{mean})/{sd}"), inversion, floor
+    )
+
+
+def _percentile_steps(
+    sheet: Sheet,
+    is_exact: Cell,
+    inversion: Inversion,
+    cdf: Callable[[str], str],
+    density: Callable[[str], str],
+    floor: float,
+) -> Column:
+    sheet.text(
+        "O4", "Percentiles, in standard deviations: Newton's steps from the normal curve's.", "note"
+    )
+    table = sheet.table("O5", len(_PERCENTILES))
+    share = table.constants("Percentile", "0%", _PERCENTILES)
+    z = table.column(
+        "Normal",
+        FRACTION,
+        f"_xlfn.NORM.S.INV({share})",
+        [NormalDist().inv_cdf(p) for p in _PERCENTILES],
+        floor=1,
+    )
+    sheet.across(table.next_header, Role.CONSTANT, '"Step "0', range(1, _STEPS + 1), look="header")
+    steps = [z.values]
+    for _ in range(_STEPS):
+        move = (inversion.cdf(steps[-1]) - share.values) / np.maximum(
+            inversion.density(steps[-1]), 0.001
+        )
+        steps.append(steps[-1] - move.clip(-0.5, 0.5) * is_exact.value)
+    area = Area(*table.next_header.moved(down=1), z.area.bottom, z.area.left + _STEPS)
+    move_text = f"({cdf(LEFT)}-{share.pinned})/MAX({density(LEFT)},0.001)"
+    formula = f"{LEFT}-IF({is_exact},MAX(-0.5,MIN(0.5,{move_text})),0)"
+    sheet.add(
+        area,
+        Role.FORMULA,
+        FRACTION,
+        np.column_stack(steps[1:]),
+        formula,
+        label="Percentile",
+        floor=floor * 100,
+    )
+    return Column(area._replace(left=area.right), steps[-1])
+
+
+def answers(
+    draft: Draft,
+    panel: Panel,
+    problem: Problem,
+    exact: Exact,
+    questions: Questions | None,
+    simulated: SimulatedTotals | None,
+    name: str | None,
+) -> tuple[Cell | None, Cell]:
+    """Continue the first panel. Returns the probability asked for, and the value at risk."""
+    sheet, normal, between = panel.sheet, problem.total.normal, None
+    money, floor = draft.units.money_near(exact.sd.value), exact.floor
+    sheet.cell(
+        panel.skip(),
+        GENERAL,
+        f'IF({exact.is_exact},"",{quoted(_WHY_NOT)})',
+        "" if exact.is_exact.value else _WHY_NOT,
+        look="alert",
+    )
+    if questions:
+        panel.heading("Between the bounds on Inputs", "Exact")
+        low, high = (
+            panel.echo("Low", money, questions.low),
+            panel.echo("High", money, questions.high),
+        )
+
+        def by_convolution() -> tuple[float, float]:
+            below = problem.total.cdf_by_convolution([low.value, high.value])
+            return max(0, float(below[1] - below[0])), ACCURACY
+
+        between = panel.line(
+            f"P(low ≤ {problem.name} ≤ high)",
+            FRACTION,
+            *exact.result(
+                f"MAX(0,{exact.cdf(f'{high}')}-{exact.cdf(f'{low}')})",
+                max(0, np.diff(exact.chance_below([low.value, high.value]))[0]),
+            ),
+            name=name,
+            look="result",
+            floor=floor,
+            second_opinion=by_convolution if exact.is_exact.value else None,
+        )
+        panel.skip()
+    panel.heading("Percentiles", "Exact", "Normal")
+    size = 1e-3 + floor * 100 * exact.sd.value
+    for index, share in enumerate(_PERCENTILES):
+        z = exact.percentiles.cell(index)
+        cell = panel.line(
+            f"{share:.0%}",
+            money,
+            *exact.result(f"{exact.mean}+{exact.sd}*{z}", normal.mean + normal.sd * z.value),
+            floor=size,
+        )
+        formula, value = (
+            f"{exact.mean}+{exact.sd}*_xlfn.NORM.S.INV({share})",
+            normal.mean + normal.sd * NormalDist().inv_cdf(share),
+        )
+        panel.beside(cell, money, formula, value, floor=size)
+    fifth = exact.percentiles.cell(_PERCENTILES.index(0.05))
+    at_risk = panel.line(
+        "Value at risk, 95%",
+        money,
+        *exact.result(f"-{exact.sd}*{fifth}", -normal.sd * fifth.value),
+        look="result",
+        floor=size,
+    )
+    panel.note("One time in 20, the total is this far or more below its mean.", width=62)
+    _chart(sheet, problem, exact, simulated, money)
+    return between, at_risk
+
+
+def _chart(
+    sheet: Sheet, problem: Problem, exact: Exact, simulated: SimulatedTotals | None, money: str
+) -> None:
+    table, normal = sheet.table("G5", len(_BINS)), problem.total.normal
+    z = table.constants("From, in sd", "0.0", _BINS, look="helper")
+    lows, highs = (normal.mean + normal.sd * (_BINS + each) for each in (0, 0.5))
+    size = 1e-3 + exact.sd.value
+    above = table.column("Above", money, f"{exact.mean}+{exact.sd}*{z}", lows, floor=size)
+    up_to = table.column("Up to", money, f"{above}+{exact.sd}/2", highs, floor=size)
+    middle = table.column("Middle", money, f"({above}+{up_to})/2", (lows + highs) / 2, floor=size)
+    formula, values = (
+        f"{exact.cdf(f'{up_to}')}-{exact.cdf(f'{above}')}",
+        exact.chance_below(highs) - exact.chance_below(lows),
+    )
+    standard = [NormalDist().cdf(each + 0.5) - NormalDist().cdf(each) for each in _BINS]
+    series = [
+        Series(
+            "Exact",
+            "columns",
+            table.column("Exact", FRACTION, *exact.result(formula, values), floor=exact.floor),
+        ),
+        Series(
+            "Normal",
+            "line",
+            table.column(
+                "Normal",
+                FRACTION,
+                f"_xlfn.NORM.S.DIST({z}+0.5,TRUE)-_xlfn.NORM.S.DIST({z},TRUE)",
+                standard,
+                floor=1,
+            ),
+        ),
+    ]
+    if simulated:
+        totals, sample = simulated.column.all, simulated.values
+        inside = (sample > lows[:, None] + _NO_SPREAD) & (sample <= highs[:, None] + _NO_SPREAD)
+        count = f"SUMPRODUCT(({totals}>{above}+{_NO_SPREAD:G})*({totals}<={up_to}+{_NO_SPREAD:G}))"
+        shares = table.column(
+            "Simulated",
+            FRACTION,
+            *simulated.result(f"{count}/COUNT({totals})", inside.mean(axis=1)),
+        )
+        series.append(Series("Simulated", "dashes", shares))
+    sheet.panel("E5").chart(
+        Chart(
+            f"The exact distribution of {problem.name}",
+            "The probability of each range of the total, worked out exactly, beside the normal "
+            "curve.",
+            middle,
+            Axis(f"{problem.name} (middle of the bin)", money),
+            Axis("Probability", "0%"),
+            tuple(series),
+        )
+    )

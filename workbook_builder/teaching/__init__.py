@@ -1,0 +1,1 @@
+"""Making a class's workbooks, and marking them."""
