@@ -36,6 +36,7 @@ def main(arguments: list[str]) -> None:
         python("workbook_builder", "check", WORKBOOK)
     elif arguments[:1] == ["tests"]:
         install(".[test]")
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # each core has its own tests to run
         python("pytest", "--numprocesses=auto", *arguments[1:])
     else:
         print(__doc__, file=sys.stderr)

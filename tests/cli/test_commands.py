@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from tests.support import programs
 from tests.support.editing import Package
 from workbook_builder.cli import main
 
@@ -89,3 +90,20 @@ def test_long_work_shows_progress_on_a_terminal(built):
         p.kill()
     os.close(reader)
     assert b"Reading" in shown or b"Recalculating" in shown
+
+
+def test_the_bytes_do_not_depend_on_the_number_of_threads(tmp_path):
+    data = ("--data", programs.ROOT / "examples" / "cohorts.csv", "--period", "month")
+    for threads in "12":
+        command = [
+            sys.executable,
+            "-m",
+            "workbook_builder",
+            "build",
+            *data,
+            "-o",
+            f"{threads}.xlsx",
+        ]
+        environment = os.environ | {"OPENBLAS_NUM_THREADS": threads}
+        subprocess.run(command, cwd=tmp_path, env=environment, check=True, capture_output=True)
+    assert (tmp_path / "1.xlsx").read_bytes() == (tmp_path / "2.xlsx").read_bytes()

@@ -46,7 +46,7 @@ def test_the_notes_cohort(built):
 
 
 def test_pasted_counts_refit_to_the_oracles_likelihood(built):
-    book = Recalculated(built("analyst"))
+    book = Recalculated(built("analyst", horizon=2))
     for seed in range(200):
         paste(book, counts := random_cohort(seed, longest=17))
         data = cohort(*counts)

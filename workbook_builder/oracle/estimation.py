@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from workbook_builder.oracle import Floats
+from workbook_builder.oracle import Floats, product
 from workbook_builder.oracle.retention import InverseLinear
 
 SINGULAR = 1e-9
@@ -43,7 +43,7 @@ class EstimationError:
         k = np.arange(horizon + made.max())
         for step in (1j * _STEP, 1j * _STEP * k):
             staying = np.append(1, np.cumprod(1 - 1 / (self.model.a + self.model.b * k + step)))
-            ahead = sliding_window_view(staying[1:], horizon)[made] @ self.discount
+            ahead = product(sliding_window_view(staying[1:], horizon)[made], self.discount)
             reached = np.where(staying[made].real > VANISHING, staying[made], 1)
             residual = np.where(staying[made].real > VANISHING, ahead / reached, 0)
             columns.append(np.append(staying[:horizon] @ self.discount, residual).imag / _STEP)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from workbook_builder.oracle import Floats
+from workbook_builder.oracle import Floats, product
 from workbook_builder.oracle.risk import Renewals
 
 VANISHING = 1e-250
@@ -44,7 +44,7 @@ def residual_values(survival: Floats, discount: Floats, tenures: int) -> Floats:
     """E(RLV) at a cash flow of 1, after 0, 1, ... renewals, over as many payments as `discount`."""
     windows = sliding_window_view(survival[1:], len(discount))[:tenures]
     reached = survival[:tenures]
-    values: Floats = (windows @ discount) / np.where(reached > VANISHING, reached, np.inf)
+    values: Floats = product(windows, discount) / np.where(reached > VANISHING, reached, np.inf)
     return values
 
 
@@ -57,4 +57,4 @@ def original_sizes(active: Floats, survival: Floats) -> Floats:
 def projected_customers(active: Floats, survival: Floats, periods: int) -> Floats:
     """How many of today's customers make their next payment, the one after, and so on."""
     windows = sliding_window_view(survival[1:], len(active))[:periods]
-    return np.asarray(windows @ original_sizes(active, survival))
+    return product(windows, original_sizes(active, survival))

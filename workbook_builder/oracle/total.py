@@ -8,7 +8,7 @@ from math import pi, sqrt
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from workbook_builder.oracle import Floats
+from workbook_builder.oracle import Floats, product
 from workbook_builder.oracle.cohort import Normal
 
 SPAN = 20
@@ -30,7 +30,7 @@ class Total:
 
     @cached_property
     def means(self) -> Floats:
-        return np.asarray(self.chances @ self.values)
+        return product(self.chances, self.values)
 
     def central_moments(self, order: int) -> Floats:
         return np.asarray((self.chances * (self.values - self.means[:, None]) ** order).sum(axis=1))
@@ -43,7 +43,9 @@ class Total:
         """E cos and E sin of each frequency times a customer's distance from their mean."""
         centre = float(self.means.mean())
         waves = np.exp(1j * np.outer(self.values - centre, frequencies))
-        turned = (self.chances @ waves) * np.exp(-1j * np.outer(self.means - centre, frequencies))
+        turned = product(self.chances, waves) * np.exp(
+            -1j * np.outer(self.means - centre, frequencies)
+        )
         return turned.real, turned.imag
 
     def combined(self, cosines: Floats, sines: Floats) -> NDArray[np.complex128]:

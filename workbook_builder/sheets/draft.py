@@ -25,6 +25,11 @@ def only_if(
     return f"IF({test},{formula},{quoted(NOT_AVAILABLE)})", values if values.ndim else values.item()
 
 
+def vanishing(power: str) -> str:
+    """For a power of a number below 1: where Excel gives 0, LibreOffice gives an error."""
+    return f"IFERROR({power},0)"
+
+
 class Check(NamedTuple):
     claim: str
     formula: str

@@ -26,7 +26,7 @@ from workbook_builder.layout import (
 from workbook_builder.oracle.history import History
 from workbook_builder.oracle.risk import Renewals
 from workbook_builder.sheets.data import COUNT, TENURE, Data
-from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft
+from workbook_builder.sheets.draft import NOT_AVAILABLE, Draft, vanishing
 
 NOT_REACHED = "not reached"
 Z = "_xlfn.NORM.S.INV(0.975)"
@@ -154,7 +154,9 @@ def risk_table(draft: Draft, data: Data, counted: bool, side_column: str) -> Ris
     )
     spread = f"EXP(MIN({Z}*SQRT({greenwood})/-LN({survival}),20))"
     low, high = (
-        observed(header, *if_defined(f"IF({survival}<1,{survival}^{power},1)", values))
+        observed(
+            header, *if_defined(f"IF({survival}<1,{vanishing(f'{survival}^{power}')},1)", values)
+        )
         for header, power, values in zip(
             ("Low", "High"), (spread, f"(1/{spread})"), renewals.band, strict=True
         )

@@ -17,7 +17,7 @@ from workbook_builder.spec.risk import RiskSpec
 
 MODELS = ("beta-geometric", "constant", "Kaplan-Meier", "beta-discrete-Weibull", "least squares")
 _SHORT_NAMES = (("bg", MODELS[0]), ("km", MODELS[2]), ("bdw", MODELS[3]), ("ls", MODELS[4]))
-_CHANGES = Several(Number(-0.99, 5, rate=True), 2, 11)
+_CHANGES = Several(Number(-0.5, 5, rate=True), 2, 11)
 OWN_CASH_FLOW = "net_cash_flow_"
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbook_builder.layout import RATE, Area, Column, Place, Role, Row, Sheet, quoted, where
+from workbook_builder.oracle import product
 from workbook_builder.oracle.value import discount_factors, effective_rate, per_period
 from workbook_builder.sheets.draft import Draft
 from workbook_builder.sheets.inputs import PRECISE_RATE, Money
@@ -56,11 +57,12 @@ def sensitivity(draft: Draft, steps: Steps, money: Money, curve: ExpectedValue) 
         sheet.text(table.next_header.moved(down=-1), title, "heading")
         change, factor = _across(sheet, table.next_header, changes), f"(1/(1+{rate.pinned}))^{t}"
         if changes is steps.churn:
-            formula = f"{cash_flow}*SUMPRODUCT({staying.all}^(1+{change}),{factor})"
-            values = factors @ staying.values[:, None] ** (1 + changes.values)
+            # The speck keeps the power from underflowing, which is an error in LibreOffice.
+            formula = f"{cash_flow}*SUMPRODUCT(({staying.all}+1E-40)^(1+{change}),{factor})"
+            values = product(factors, staying.values[:, None] ** (1 + changes.values))
         else:
             formula = f"{cash_flow}*(1+{change})*SUMPRODUCT({staying.all},{factor})"
-            values = np.outer(factors @ staying.values, 1 + changes.values)
+            values = np.outer(product(factors, staying.values), 1 + changes.values)
         sheet.add(
             Area(sheet.name, rate.area.top, change.area.left, rate.area.bottom, change.area.right),
             Role.FORMULA,

@@ -4,7 +4,7 @@ import numpy as np
 
 from workbook_builder.layout import GENERAL, PERCENT, VERDICT, WHOLE, Axis, Chart, Layout, Series
 from workbook_builder.oracle.migration import ROW_TOLERANCE, Migration
-from workbook_builder.sheets.draft import Draft, Picks
+from workbook_builder.sheets.draft import Draft, Picks, vanishing
 from workbook_builder.sheets.inputs import InputsSheet, horizon_inputs, limits_of, rate_inputs
 from workbook_builder.sheets.migration import projection
 from workbook_builder.sheets.overview import Overview
@@ -97,7 +97,7 @@ def layout(spec: MigrationSpec, picks: Picks) -> Layout:
     is_lifetime = panel.line(
         "The horizon is a lifetime",
         GENERAL,
-        f"(1/(1+{rate}))^{horizon}<={tolerance}",
+        vanishing(f"(1/(1+{rate}))^{horizon}") + f"<={tolerance}",
         share <= tolerance.value,
     )
     if not spec.short_by_choice:

@@ -10,7 +10,7 @@ from workbook_builder.layout import ABOVE, FRACTION, WHOLE, Axis, Cell, Chart, S
 from workbook_builder.oracle.retention import Constant
 from workbook_builder.oracle.schedule import CONVERGES, simple_value
 from workbook_builder.oracle.value import Valuation
-from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money, limits_of
 from workbook_builder.sheets.paper.expected_value import UNBOUNDED
 from workbook_builder.spec.retention import RetentionSpec
@@ -95,10 +95,11 @@ def simple_model(
     panel.heading("Long-term value, over a window", "Closed form", "Summed")
     length = panel.echo(f"{units.periods.title()} in the window", WHOLE, window)
     ratio = f"({r}/(1+{d}))"
+    left = vanishing(f"{ratio}^{length}")
     within = panel.line(
         "Value",
         units.money,
-        f"{m}*IF(ABS(1-{ratio})<1E-7,{length},(1-{ratio}^{length})/(1-{ratio}))",
+        f"{m}*IF(ABS(1-{ratio})<1E-7,{length},(1-{left})/(1-{ratio}))",
         terms[: window.value].sum(),
         name="long_term_value",
         look="result",

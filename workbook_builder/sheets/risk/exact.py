@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from workbook_builder.layout import FRACTION, WHOLE, Cell, Column, Sheet, Table
 from workbook_builder.oracle.total import Total
-from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money
 from workbook_builder.sheets.paper.group_value import Questions
 from workbook_builder.sheets.paper.totals import SimulatedTotals
@@ -91,7 +91,7 @@ def exact_total(
             for part, values in zip(("COS", "SIN"), parts, strict=True)
         )
         return (
-            f"({cosine}^2+{sine}^2)^({n}/2)",
+            vanishing(f"({cosine}^2+{sine}^2)^({n}/2)"),
             f"{n}*ATAN2({cosine},{sine})",
             total.combined(*parts),
         )
@@ -102,7 +102,10 @@ def exact_total(
         sheet,
         problem,
         at_frequencies,
-        (f"(LARGE({chance.all},1)+LARGE({chance.all},2))^{n}", float(likeliest**size.value)),
+        (
+            vanishing(f"(LARGE({chance.all},1)+LARGE({chance.all},2))^{n}"),
+            float(likeliest**size.value),
+        ),
         (
             f"{n}*SUMPRODUCT({chance.all},--({distance}^2>({FAR}*{sd})^2+1E-6))",
             size.value * float(chance.values @ is_far),

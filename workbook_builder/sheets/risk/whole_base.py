@@ -8,7 +8,7 @@ from workbook_builder.layout import FRACTION, WHOLE, Area, Cell, Column, Grid, R
 from workbook_builder.oracle.history import VANISHING
 from workbook_builder.oracle.total import Total
 from workbook_builder.sheets.data import COUNT
-from workbook_builder.sheets.draft import Draft
+from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money
 from workbook_builder.sheets.risk.exact import exact_sheet
 from workbook_builder.sheets.risk.inversion import FAR, Exact, Problem, answers, invert
@@ -150,7 +150,7 @@ def whole_base(
         number = results.index("No.", start=1)
         cosine, sine = (f"INDEX({grid.all},0,{number})" for grid in grids)
         return (
-            f"SUMPRODUCT(PRODUCT(({cosine}^2+{sine}^2)^({n.all}/2)))",
+            vanishing(f"SUMPRODUCT(PRODUCT(({cosine}^2+{sine}^2)^({n.all}/2)))"),
             f"SUMPRODUCT({n.all},ATAN2({cosine},{sine}))",
             total.combined(*parts),
         )
@@ -159,7 +159,7 @@ def whole_base(
         sheet,
         problem,
         at_frequencies,
-        (f"SUMPRODUCT(PRODUCT({likeliest.all}^{n.all}))", float(np.prod(two**counts))),
+        (vanishing(f"SUMPRODUCT(PRODUCT({likeliest.all}^{n.all}))"), float(np.prod(two**counts))),
         (f"SUMPRODUCT({n.all},{far.all})", float(counts @ far.values)),
     )
     return exact, answers(draft, panel, problem, exact, None, None, None)[1]
