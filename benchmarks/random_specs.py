@@ -1,4 +1,7 @@
-"""Random specs of every template, built and checked: python -m benchmarks.random_specs N [ENGINE]"""
+"""Random specs of every template, built and checked.
+
+python -m benchmarks.random_specs N [ENGINE]
+"""
 
 import os
 import sys
@@ -32,10 +35,19 @@ def random_spec(seed: int, folder: Path) -> tuple[str, dict]:
         settings["net_cash_flow"] = random.choice([1, 1, 1, -1]) * between(random, 0.05, 3e6)
     if template in ("paper", "analyst"):
         trials = random.choice([0, 0, 3])
-        settings |= {"trials": trials, "cohort_size": int(between(random, 1, 60 if trials else 2e7))}
-        settings |= sometimes({"seed": seed}) | sometimes({"acquisition_cost": between(random, 1, 1e4)})
-        settings |= sometimes({"spend_p": 6, "spend_q": between(random, 1.2, 30), "spend_gamma": 15})
-        settings |= sometimes({"package_cash_flows": [5, between(random, 1, 900)], "package_counts": [9, 4]})
+        settings |= {
+            "trials": trials,
+            "cohort_size": int(between(random, 1, 60 if trials else 2e7)),
+        }
+        settings |= sometimes({"seed": seed}) | sometimes(
+            {"acquisition_cost": between(random, 1, 1e4)}
+        )
+        settings |= sometimes(
+            {"spend_p": 6, "spend_q": between(random, 1.2, 30), "spend_gamma": 15}
+        )
+        settings |= sometimes(
+            {"package_cash_flows": [5, between(random, 1, 900)], "package_counts": [9, 4]}
+        )
     if template == "paper":
         settings |= {"bg_gamma": between(random, 0.05, 40), "bg_delta": between(random, 0.1, 200)}
         settings |= {"renewals": random.randint(0, 12), "survivors": random.randint(1, 50)}
@@ -44,7 +56,9 @@ def random_spec(seed: int, folder: Path) -> tuple[str, dict]:
     if template == "analyst":
         settings |= sometimes({"model": random.choice(["constant", "km", "bdw", "ls"])})
     if template == "retention":
-        settings |= {"retention_rate": round(random.random(), 3)} | sometimes({"covariates": "plan"})
+        settings |= {"retention_rate": round(random.random(), 3)} | sometimes(
+            {"covariates": "plan"}
+        )
     if template == "migration":
         count = random.randint(2, 7)
         settings |= {
@@ -61,8 +75,12 @@ def _durations(seed: int, folder: Path) -> Path:
     size, gamma = int(10 ** draw.uniform(1.3, 3.7)), 10 ** draw.uniform(-0.7, 1.5)
     life = draw.geometric(draw.beta(gamma, gamma * draw.uniform(0.4, 20), size).clip(1e-9))
     seen = draw.integers(0, draw.integers(2, 25), size)
-    rows = zip(np.minimum(life, seen), (life <= seen) * 1, draw.choice(list("AB"), size), strict=True)
-    (path := folder / "data.csv").write_text("tenure,churned,plan\n" + "".join(f"{t},{c},{p}\n" for t, c, p in rows))
+    rows = zip(
+        np.minimum(life, seen), (life <= seen) * 1, draw.choice(list("AB"), size), strict=True
+    )
+    (path := folder / "data.csv").write_text(
+        "tenure,churned,plan\n" + "".join(f"{t},{c},{p}\n" for t, c, p in rows)
+    )
     return path
 
 

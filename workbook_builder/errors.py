@@ -15,7 +15,9 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     from difflib import get_close_matches
 
     choices = list(known)
-    near = get_close_matches(word, choices, n=1) or [each for each in choices if word in each]
+    near = get_close_matches(word, choices, n=1) or [
+        each for each in choices if word and word in each
+    ]
     return f"Did you mean {near[0]}?" if near else f"Choose from: {', '.join(choices)}."
 
 

@@ -26,7 +26,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
     except PermissionError as error:
         raise InputError(
-            f"Cannot write {path}: it is read-only or open in another program. "
+            f"Cannot write {path}: it or its folder is read-only, or another program has it open. "
             "Close it, or write somewhere else."
         ) from error
     except OSError as error:
@@ -36,13 +36,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def decode(content: bytes, path: Path) -> str:
+def decode(content: bytes, refusal: str) -> tuple[str, str]:
+    """The text, and its encoding."""
     from charset_normalizer import from_bytes
 
     best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if best is None:
-        raise InputError(f"{path} is not a text file. Save it as UTF-8 text.")
-    return str(best)
+        raise InputError(refusal)
+    return str(best), best.encoding
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -53,12 +54,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     if len(content) > MAX_TOML_BYTES:
         raise InputError(f"{path} is over 1 MB, too large for settings. Check the path.")
+    text, _ = decode(content, f"{path} is not a text file. Save it as UTF-8 text.")
+    if not text.strip():
+        raise InputError(f"{path} is empty. Restore it, or check the path.")
     try:
-        return tomllib.loads(decode(content, path))
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{path} is not valid TOML: {error}. Write one `key = value` a line, with a decimal "
-            'point in numbers and straight quotes round text and percentages ("10%").'
+            'point in numbers, straight quotes round text and percentages ("10%"), and / in paths.'
         ) from error
 
 

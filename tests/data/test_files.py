@@ -90,7 +90,7 @@ def test_parquet(exits, tmp_path):
 )
 def test_a_roster_stays_text(tmp_path, content, rows, ids):
     (tmp_path / "roster.csv").write_text(content)
-    roster = read_columns(tmp_path / "roster.csv", required=["id"])
+    roster = read_columns(tmp_path / "roster.csv", ["id"])
     assert (roster.rows, roster.cells["id"]) == (rows, ids)
 
 

@@ -181,3 +181,21 @@ def test_a_spec_can_name_its_data(tmp_path):
     spec = tmp_path / "mine.toml"
     spec.write_text('template = "analyst"\ndata = "d.csv"\nby = "plan"\nperiod = "year"\n')
     assert "Segments" in workbook_builder.build(spec, tmp_path / "b.xlsx").sheets
+
+
+def test_segments_cash_flows_set_the_whole_businesss(tmp_path):
+    data = tmp_path / "plans.csv"
+    data.write_text("plan,tenure,churned,count\nA,1,1,30\nA,2,0,15\nB,1,1,10\nB,2,0,5\n")
+    settings = {"period": "year", "by": "plan", "segment_cash_flows": [10, 50]}
+    built = workbook_builder.build("analyst", tmp_path / "b.xlsx", settings | {"data": data})
+    book = Recalculated(built.path)
+    assert book["net_cash_flow"] == (60 * 10 + 20 * 50) / 80
+    assert book["expected_clv_1"] < book["expected_clv"] < book["expected_clv_2"]
+    assert "E(CLV) of 2. B" in built.headlines
+
+
+def test_the_first_sheet_shows_how_far_the_models_differ(built):
+    book = Recalculated(built("analyst"))
+    constant = 100 / (1 - (1 - 674 / 2481) / 1.1)
+    assert book.beside("Overview", "E(CLV), lowest of the live models") == approx(constant)
+    assert book.beside("Overview", "E(CLV), highest of the live models") == approx(362.1148)

@@ -72,7 +72,12 @@ def test_exact_means_within_a_ten_thousandth_on_random_inputs(built):
 
 @pytest.mark.parametrize(
     "inputs",
-    [{"cohort_size": 3}, {"bg_gamma": 900, "bg_delta": 0.05}, {"discount_rate": 0, "bg_gamma": 4}],
+    [
+        {"cohort_size": 3},
+        {"cohort_size": 24, "discount_rate": 0.61, "bg_gamma": 0.35, "bg_delta": 0.61},
+        {"bg_gamma": 900, "bg_delta": 0.05},
+        {"discount_rate": 0, "bg_gamma": 4},
+    ],
 )
 def test_where_it_cannot_be_exact_it_says_so(built, inputs):
     book = Recalculated(built(trials=0), **inputs)
@@ -168,3 +173,14 @@ def test_acquisition(build):
     )
     half = np.argmax(0.9 * NOTE.expected_by_cut_off >= 300) + 1
     assert book.beside("Acquisition", "Payments until that is 50% likely") == half
+
+
+def test_a_total_of_few_values_is_not_called_exact(build):
+    few = {"horizon": 4, "discount_rate": 0.441, "bg_gamma": 1.082, "bg_delta": 0.2693}
+    assert build(**few, cohort_size=376, renewals=3)["cohort_probability"] == "not exact"
+
+
+def test_a_base_that_mostly_outlasts_the_horizon_is_exact(build):
+    counts = [[400, 300, 280, 272, 268]]
+    book = build("analyst", cohort_counts=counts, period="year", horizon=40)
+    assert book.beside("Exact Base", "50%") == approx(book["base_value"], rel=0.01)

@@ -13,7 +13,7 @@ from tests.support.editing import in_openpyxl, insert
 from tests.support.recalculated import Recalculated
 from workbook_builder import InputError, check, grade, teach
 from workbook_builder.cli import main
-from workbook_builder.teaching.roster import file_stem
+from workbook_builder.teaching.roster import file_stem, read_roster
 
 CLV = "Calculating E(CLV)"
 
@@ -259,3 +259,18 @@ def test_several_workers_give_the_same_files(tmp_path):
 def test_refusals(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         make(tmp_path, **options)
+
+
+def test_keys_from_another_seed_are_not_used(short, tmp_path):
+    other = make(tmp_path, topics="expected_value", class_seed=9)
+    [row] = grade(short.students["a1"], keys=other.keys["a1"].parent).submissions
+    assert (row.status, "another seed" in row.note) == ("unreadable", True)
+
+
+def test_a_course_systems_roster(tmp_path):
+    path = tmp_path / "class.csv"
+    path.write_text("Class list\n\nLast name;First name;Student ID\nOne;Student;007\nTwo;;8\n")
+    assert read_roster(path) == [("007", "Student One"), ("8", "Two")]
+    path.write_text("Who,Mark\nOne,1\n")
+    with pytest.raises(InputError, match="no column 'id'"):
+        read_roster(path)

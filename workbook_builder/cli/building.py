@@ -33,9 +33,9 @@ def build(template: str | None, output: str | None, pairs: tuple[str, ...], **op
     for line in built.notes:
         click.echo(printable(line))
     click.echo(f"Wrote {built.path}: {len(built.sheets)} sheets, {built.formula_cells:,} formulas.")
-    width = max(map(len, built.headlines))
+    left, right = (max(map(len, each)) for each in (built.headlines, built.headlines.values()))
     for label, shown in built.headlines.items():
-        click.echo(f"  {label:<{width}}  {shown:>14}")
+        click.echo(printable(f"  {label:<{left}}  {shown:>{right}}"))
 
 
 @click.command()

@@ -1,6 +1,7 @@
 """The ways in to a user's file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from workbook_builder.data.history import Customers, Reading
 from workbook_builder.data.options import DataOptions
 from workbook_builder.data.subscriptions import find_dates, read_subscriptions
 from workbook_builder.data.table import Table
+from workbook_builder.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,18 @@ def read_customers(path: Path, options: DataOptions, covariates: Sequence[str]) 
     return Durations(table, options, covariates).customers()
 
 
-def read_columns(path: Path, sheet: str | None = None, required: Sequence[str] = ()) -> TextColumns:
-    """Any table, as text. The `required` columns find the header, and are keyed as given."""
-    table = Table(path, sheet, required, numeric=False)
-    keys = {table.named(name): name for name in required}
+def read_columns(path: Path, key_names: Sequence[str]) -> TextColumns:
+    """Any table, as text. Its key column has one of these names, and is given the first."""
+    for wanted in key_names:
+        table = Table(path, None, [wanted], numeric=False)
+        with suppress(InputError):
+            key = table.named(wanted)
+            break
+    else:
+        raise InputError(f"{path} has no column {key_names[0]!r}. Give the column that heading.")
     loaded = table.load(*table.names)
-    cells = {keys.get(name, name): column.cells() for name, column in loaded.columns.items()}
-    return TextColumns(loaded.rows.tolist(), cells)
+    cells = {name: column.cells() for name, column in loaded.columns.items()}
+    return TextColumns(loaded.rows.tolist(), cells | {key_names[0]: cells[key]})
 
 
 def _shape(table: Table, options: DataOptions) -> str:

@@ -13,6 +13,7 @@ import polars as pl
 
 from workbook_builder.data.limits import MAX_COLUMNS, at_most
 from workbook_builder.errors import InputError
+from workbook_builder.files import decode
 
 HEAD_ROWS = 200
 BLOCK_CHARACTERS = 2_000_000
@@ -89,14 +90,12 @@ def _has_text(kind: pl.DataType) -> bool:
 
 
 def _text(path: Path, start: bytes) -> Source:
-    from charset_normalizer import from_bytes
-
     start += b"\n" * (len(start) % 2)  # UTF-16 comes in pairs of bytes
-    best = from_bytes(start, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if best is None:
-        raise InputError(f"{path} is not a table. Save it as CSV (UTF-8), xlsx or Parquet.")
+    head, encoding = decode(
+        start, f"{path} is not a table. Save it as CSV (UTF-8), xlsx or Parquet."
+    )
     with _reading(path):
-        heads = {mark: _split(str(best), mark) for mark in "\t;|,"}
+        heads = {mark: _split(head, mark) for mark in "\t;|,"}
     separator = max(
         heads, key=lambda mark: sum(len(row) > 1 for row in heads[mark]) or -(mark != ",")
     )
@@ -104,7 +103,7 @@ def _text(path: Path, start: bytes) -> Source:
     at_most(MAX_COLUMNS, width, "columns", "Leave out those that are not needed.")
 
     def batches(columns: list[int], skip: int) -> Iterator[pl.DataFrame]:
-        with _reading(path), path.open(encoding=best.encoding, errors="backslashreplace") as file:
+        with _reading(path), path.open(encoding=encoding, errors="backslashreplace") as file:
             if file.read(1) != "\ufeff":
                 file.seek(0)
             for _ in islice(csv.reader(file, delimiter=separator), skip):

@@ -52,7 +52,6 @@ class Table:
             raise InputError(f"{path} has a header but no rows. Export it again.")
         self._places = _places(titles, body)
         self.names = list(self._places)
-        self.unnamed = [name for name, i in self._places.items() if not titles[i]]
         self._spare = [len(titles) - 1] if len(titles) - 1 not in self._places.values() else []
         self.sample = {
             name: [row[i] for row in body if not cells.is_blank(row[i])]

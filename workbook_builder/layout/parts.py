@@ -115,6 +115,7 @@ class Series(NamedTuple):
 class Axis(NamedTuple):
     title: str
     number: str
+    top: float | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,5 +1,6 @@
 """A sheet, and the two ways to fill one: tables run across, panels run down."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from textwrap import wrap
@@ -23,6 +24,9 @@ from workbook_builder.layout.parts import (
     Style,
 )
 from workbook_builder.layout.refs import Cell, Column, Grid, Row, Value, Values, bind
+
+_CODE_LINE = re.compile(r".{1,60}(?:$|[,*/+^])|.{60}")
+"""A long formula breaks after an operator, and so never inside a name."""
 
 
 class Details(TypedDict, total=False):
@@ -338,5 +342,6 @@ class Panel:
         for block in (block for block in blocks if block.note and block.formula):
             cell = block.area.corner
             address = cell.address if cell.sheet == self.sheet.name else cell
-            self.note(f"{address}: ={block.formula.replace('_xlfn.', '')}", "code", width=64)
+            for line in _CODE_LINE.findall(f"{address}: ={block.formula.replace('_xlfn.', '')}"):
+                self.note(line, "code")
             self.note(block.note, width=72)

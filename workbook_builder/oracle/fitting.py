@@ -87,7 +87,7 @@ def least_squares(data: Renewals) -> Fitted | Unsupported:
 
     best = _best_inverse_linear(data, closeness)
     if best.a >= ALIKE_ABOVE * best.b:
-        return Unsupported(_ALIKE)
+        return Unsupported("By least squares, the best fit is the limit: constant retention.")
     return _with_errors(data, best.beta_geometric, BetaGeometric, False)
 
 
@@ -108,7 +108,7 @@ def beta_discrete_weibull(data: Renewals) -> Fitted | Unsupported:
 
     x = maximise(likelihood, (start.tolist() for start in starts), low, high)
     if x[0] > high[0] - 0.1 or x[1] > high[1] - 0.1:
-        return Unsupported("The data shows no differences between customers for it to describe.")
+        return Unsupported("Its best fit is a limit, with no differences between customers.")
     is_inside = bool((x > low + 1e-3).all() and (x < high - 1e-3).all())
     return _with_errors(
         data, BetaDiscreteWeibull(*np.exp(x).tolist()), BetaDiscreteWeibull, is_inside

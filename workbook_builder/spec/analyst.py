@@ -69,7 +69,7 @@ class AnalystSpec(HistorySpec, RiskSpec):
 
     def notes(self) -> tuple[str, ...]:
         assumed = (
-            f"Assumed: {key} = {value:g}. Give your own with --set."
+            f"Assumed: {key} = {value:.10g}. Give your own with --set."
             for key, value in self.assumed.items()
         )
         return (*self.source, *assumed)

@@ -175,7 +175,7 @@ def require_one_each(spec: Spec, names: str, *keys: str) -> None:
 
 
 def require_known_format(version: Any, what: str) -> None:
-    if type(version) is not int or not 1 <= version <= FORMAT:
+    if str(version) not in map(str, range(1, FORMAT + 1)):
         raise InputError(
             f"{what} is in format {version!r}, and this workbook-builder reads up to {FORMAT}. "
             "Upgrade workbook-builder."

@@ -186,6 +186,11 @@ def _graded(keys: Mapping[str, _Key], engine: str, path: Path) -> Submission | N
         if not (key := keys.get(student := _student_of(book))):
             known = f"the id {student}, for which there is no key" if student else "no student's id"
             raise InputError(f"{path} holds {known}. Ask for the workbook that was handed out.")
+        if stored_record(book.properties).get("variant") not in (None, key.record["variant"]):
+            raise InputError(
+                f"{path} was made from another seed or spec than its key. "
+                "Give --keys the keys that were written with it."
+            )
         spec = find_template(key.record["template"]).spec.restore(key.record["spec"])
         marker = _marker(key.assignment, json.dumps(key.record["class"]))
         marks = marker.marks(book, spec, engine_named(engine))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -82,7 +83,8 @@ def _write(
     assignment: Assignment, spec: Spec, class_seed: str, folder: Path, student: Student
 ) -> None:
     own = assignment.lesson.vary(spec, Random(f"{class_seed}\n{student.id}"))
-    exercise, who = Exercise(assignment, own, {}), {"student": student._asdict()}
+    exercise = Exercise(assignment, own, {})
+    who = {"student": student._asdict(), "variant": sha256(repr(own).encode()).hexdigest()[:12]}
     records = (
         {"format": FORMAT, "template": spec.template, **who},
         {**record_of(own), **who, "assignment": asdict(assignment)}

@@ -10,6 +10,9 @@ from workbook_builder.sheets.exercise.assignment import Student
 
 MAX_STUDENTS = 5_000
 _LONGEST_ID = 100
+_ID_HEADERS = ("id", "student id", "student number", "id number", "user id", "username")
+_NAME_HEADERS = ("name", "fullname", "studentname", "student")
+_PART_NAME_HEADERS = ("firstname", "givenname", "lastname", "surname", "familyname")
 _UNSAFE = re.compile(r"[^\w.@+ -]|^[-. ]|[. ]$")
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 
@@ -17,15 +20,18 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\..*)?", re.IGNORECASE)
 def read_roster(path: Path) -> list[Student]:
     from workbook_builder.data.reading import read_columns  # its reader is slow to import
 
-    table = read_columns(path, required=["id"])
-    names = next((cells for header, cells in table.cells.items() if header.lower() == "name"), None)
+    table = read_columns(path, _ID_HEADERS)
+    by_header = {
+        re.sub(r"[\W_]", "", header.lower()): cells for header, cells in table.cells.items()
+    }
+    whole = [by_header[each] for each in _NAME_HEADERS if each in by_header][:1]
+    names = whole or [by_header[each] for each in _PART_NAME_HEADERS if each in by_header]
     if not 0 < len(table.rows) <= MAX_STUDENTS:
         raise InputError(f"{path} lists {len(table.rows):,} students. Give 1 to {MAX_STUDENTS:,}.")
     students, seen = [], dict[str, int]()
     for index, (row, typed) in enumerate(zip(table.rows, table.cells["id"], strict=True)):
-        student = Student(
-            unicodedata.normalize("NFC", typed.strip()), names[index].strip()[:200] if names else ""
-        )
+        name = " ".join(word for part in names for word in part[index].split())
+        student = Student(unicodedata.normalize("NFC", typed.strip()), name[:200])
         if not 0 < len(student.id) <= _LONGEST_ID:
             raise InputError(f"Row {row} of {path} needs an id of 1 to {_LONGEST_ID} characters.")
         # Windows and macOS do not tell a file's capitals from its small letters.

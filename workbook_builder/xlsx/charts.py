@@ -65,6 +65,7 @@ def _axis(axis: Axis) -> dict[str, Any]:
         "name_font": _TEXT | {"size": 10},
         "num_font": _TEXT,
         "num_format": axis.number,
+        "max": axis.top,
         "label_position": "low",
         "line": {"color": GREY},
     }

@@ -46,13 +46,15 @@ def check_mapped(
         findings = diagnose(drive, *_failures(drive, cases)) or list(_stale(drive))
     except EngineError as error:
         return replace(report, findings=(Finding.of_engine(error),))
+    named = {(each.sheet, each.cell) for each in findings}
+    others = [each for each in report.warnings if (each.sheet, each.cell) not in named]
     return replace(
         report,
         engine=drive.engine.name,
         recalculated=len(drive.formulas),
         scenarios=len(cases) - 1,
         findings=tuple(findings),
-        warnings=(*_limits(drive, scenarios), *report.warnings),
+        warnings=(*_limits(drive, scenarios), *others),
     )
 
 

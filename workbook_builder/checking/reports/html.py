@@ -58,7 +58,7 @@ def _section(report: Report, finding: Finding) -> str:
     )
     tone = "note" if finding.status == "pass" else finding.status
     where = _safe(text.location(finding) or "The workbook")
-    message = _safe(finding.message[:1].upper() + finding.message[1:])
+    message = _safe(finding.message)
     return f'<section class="{tone}"><h3>{where}</h3><p>{message}</p><dl>{rows}</dl></section>'
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from workbook_builder.layout import Layout
+from workbook_builder.layout import Headline, Layout
 from workbook_builder.sheets.analyst.inputs import analyst_inputs
 from workbook_builder.sheets.analyst.risk import risk_sheets
 from workbook_builder.sheets.analyst.segments import compare_segments
@@ -63,6 +63,10 @@ def layout(spec: AnalystSpec, picks: Picks) -> Layout:
         )
     beyond.show(draft, overview)
     assumptions(draft, overview, inputs, whole)
+    overview.headlines += [
+        Headline(f"E(CLV) of {number}. {name}", studied.expected.value, units.money)
+        for number, (name, (_, studied, _)) in enumerate(zip(spec.segments, parts, strict=True), 1)
+    ]
     draft.sheets += [sheet for each in drafts for sheet in each.sheets]
     return overview.finish()
 

@@ -82,7 +82,8 @@ def compare_models(
     curves: Curves,
     cash_flow: Cell,
     horizon: int,
-) -> Chart:
+) -> tuple[Chart, list[Cell]]:
+    """Returns the chart of the fits, and each live model's E(CLV)."""
     top = sheet.panel("A1")
     top.title(draft.title("The models, side by side"))
     top.note(
@@ -117,6 +118,7 @@ def compare_models(
         3: (whole.weibull, estimated.training.weibull),
         4: (whole.least_squares, estimated.training.least_squares),
     }
+    live = []
     for number, name in enumerate(MODELS):
         unfitted = [isinstance(each[0].value, str) for each in snapshots.get(number, ())]
         if unfitted and unfitted[0]:
@@ -170,6 +172,7 @@ def compare_models(
             )
         else:
             sheet.text(value.place.moved(right=1), "Live", "body")
+            live.append(value)
 
     shown = slice(1, len(risk.t.values))
     lines = (
@@ -182,11 +185,11 @@ def compare_models(
         "The share of customers left after each renewal, as observed and by each model.",
         risk.t[1:],
         Axis(f"Renewal ({draft.units.periods})", INDEX),
-        Axis("Share still customers", "0%"),
+        Axis("Share still customers", "0%", top=1),
         (Series("observed", "columns", risk.survival), *lines),
     )
     sheet.panel("H6").chart(chart)
-    return chart
+    return chart, live
 
 
 def _scores(sheet: Sheet, risk: RiskTable, training: Sample, estimated: Estimated) -> Scores:

@@ -35,18 +35,20 @@ class Risks:
     def show(self, draft: Draft, page: Summary) -> None:
         ranges, units = self.ranges, draft.units
         big = units.money_near(self.cohort.exact.sd.value)
-        page.section("How sure: 95% ranges")
-        page.answer("E(CLV), from", units.money, ranges.clv[0], "From the error in the estimates")
-        page.answer("E(CLV), to", units.money, ranges.clv[1], "")
+        page.section("How sure, if the model is right")
+        page.answer(
+            "E(CLV), 95% low", units.money, ranges.clv[0], "From the error in the estimates"
+        )
+        page.answer("E(CLV), 95% high", units.money, ranges.clv[1], "")
         known, texts = ranges.is_known, [quoted(each) for each in _INCLUDED]
         included = f"IF({known},{texts[0]},{texts[1]})", _INCLUDED[not known.value]
         for who, (low, high) in (
             ("Today's customers", ranges.base),
             ("A new cohort", ranges.cohort),
         ):
-            page.answer(f"{who}, from", big, low, included)
+            page.answer(f"{who}, 95% low", big, low, included)
             page.answer(
-                f"{who}, to", big, high, "Its size is on Inputs" * (low is ranges.cohort[0])
+                f"{who}, 95% high", big, high, "Its size is on Inputs" * (low is ranges.cohort[0])
             )
         page.answer(
             "Chance that one customer pays back", PROBABILITY, self.payback[0], "At the cost below"
@@ -67,7 +69,7 @@ def risk_sheets(draft: Draft, spec: AnalystSpec, inputs: AnalystInputs, study: S
     sheet = exact_sheet(draft, "RCoV", "those at the chosen tenure")
     one, size = _tenured(draft, sheet, inputs, study)
     exact_total(draft, sheet, one, size, money, None, None, is_new=False)
-    whole, _ = whole_base(
+    whole = whole_base(
         draft, study.curves.survival, base.active, base.residual, one[0], money, spec.base_waves
     )
 

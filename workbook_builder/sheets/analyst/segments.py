@@ -20,6 +20,9 @@ from workbook_builder.sheets.analyst.study import Study
 from workbook_builder.sheets.analyst.summary import Answers
 from workbook_builder.sheets.draft import Draft
 
+_AXIS_LETTERS = 80
+"""Names that are longer in all would crowd out the chart, so the segments' numbers stand in."""
+
 
 def compare_segments(
     draft: Draft, sheet: Sheet, names: Sequence[str], parts: Sequence[tuple[Sheet, Study, Answers]]
@@ -99,7 +102,7 @@ def compare_segments(
         Chart(
             "E(CLV) by segment",
             "The expected lifetime value of a new customer in each segment.",
-            labels,
+            labels if sum(map(len, names)) <= _AXIS_LETTERS else None,
             Axis("Segment", GENERAL),
             Axis("E(CLV)", units.money_near(max(abs(columns["E(CLV)"].values)))),
             (Series("E(CLV)", "columns", columns["E(CLV)"]),),

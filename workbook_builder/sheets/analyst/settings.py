@@ -6,6 +6,8 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+import numpy as np
+
 from workbook_builder.data.history import Reading
 from workbook_builder.errors import InputError
 from workbook_builder.oracle import fitting
@@ -54,6 +56,10 @@ def complete(given: Mapping[str, Any]) -> AnalystSpec:
         raise InputError(
             f"The data is too short to fit: nobody {cause} yet. Give a longer history."
         )
+
+    if "net_cash_flow" in assumed and (flows := settings.get("segment_cash_flows")):
+        payments = [part.renewals.at_risk.sum() for part in parts]
+        assumed["net_cash_flow"] = float(f"{np.average(flows, weights=payments):.4g}")
 
     last_quarter = max(1, whole.periods // 4)
     defaults = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from workbook_builder.layout import Chart
+from workbook_builder.layout import Cell, Chart
 from workbook_builder.oracle.value import Valuation
 from workbook_builder.sheets.analyst.active_base import ActiveBase, active_base
 from workbook_builder.sheets.analyst.curves import Curves, curves
@@ -29,6 +29,7 @@ class Study:
     estimated: Estimated
     curves: Curves
     fitted_chart: Chart
+    live_values: list[Cell]
     customer: Customer
     expected: ExpectedValue
     spread: Spread
@@ -59,7 +60,7 @@ def study(
     projected = curves(
         draft, risk, estimated, inputs.model_number, money.rate, spec.horizon, fallback
     )
-    chart = compare_models(
+    chart, live = compare_models(
         draft, models, risk, both[1], estimated, projected, money.cash_flow, spec.horizon
     )
 
@@ -71,7 +72,7 @@ def study(
     spread = distribution(draft, customer, expected.value)
     base = active_base(draft, risk, cohorts, projected, money, inputs.horizon, inputs.renewals)
     sensitivity(draft, inputs.steps, money, expected)
-    return Study(money, risk, estimated, projected, chart, customer, expected, spread, base)
+    return Study(money, risk, estimated, projected, chart, live, customer, expected, spread, base)
 
 
 def _check_fit(draft: Draft, inputs: AnalystInputs, estimated: Estimated) -> None:

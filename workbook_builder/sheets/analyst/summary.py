@@ -63,6 +63,12 @@ def summarise(draft: Draft, page: Summary, inputs: AnalystInputs, study: Study) 
         weights[risk.periods.value + 1 :].sum() / weights.sum(),
         "It comes after the last renewal in the data",
     )
+    cells, amounts = ",".join(map(format, study.live_values)), [c.value for c in study.live_values]
+    for which, formula, amount, remark in (
+        ("lowest", f"MIN({cells})", min(amounts), "A wide gap: the model matters. See Models"),
+        ("highest", f"MAX({cells})", max(amounts), ""),
+    ):
+        page.worked(f"E(CLV), {which} of the live models", units.money, formula, amount, remark)
     cash_flow, can_fit = study.money.cash_flow, study.estimated.can_fit
     rule = cash_flow.value / (risk.churn.value or 1)
     shortcut = page.worked(
@@ -82,14 +88,14 @@ def summarise(draft: Draft, page: Summary, inputs: AnalystInputs, study: Study) 
     page.section("Today's customers")
     page.given("Active customers", WHOLE, base.customers, "From the data")
     page.answer(
-        "Their residual value",
+        "Residual value of all who are active",
         units.money_near(base.value.value / 100),
         base.value,
         "Just before each one's next renewal",
     )
-    page.given("Renewals made", WHOLE, inputs.renewals)
+    page.given("Chosen tenure, in renewals", WHOLE, inputs.renewals)
     page.answer(
-        "Residual value of one such, E(RLV)",
+        "E(RLV) of one at the chosen tenure",
         units.money,
         base.expected_rlv,
         "The Active Base sheet has every tenure",

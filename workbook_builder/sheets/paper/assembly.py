@@ -62,7 +62,7 @@ def layout(spec: PaperSpec, picks: Picks) -> Layout:
     label = f"Value in the {len(spec.cohort_counts)} {units.periods} observed"
     overview.answer(label, units.money, observed, "From Table 1 alone, with no model")
     _group_answers(overview, "A new cohort", cohort, clv.total, inputs.cohort_questions)
-    overview.given("x", WHOLE, inputs.survivors_at_most)
+    overview.given("A number of survivors, x", WHOLE, inputs.survivors_at_most)
     overview.given(f"{units.periods.title()} stayed beyond", WHOLE, inputs.survivor_periods)
     overview.answer("P(at most x survivors)", PROBABILITY, few_remain, _NORMAL)
     _group_answers(overview, "Those who remain", base, rlv.total, inputs.residual_questions)

@@ -217,7 +217,7 @@ def general_model(
         "The chance of reaching each period, and of cancelling in it once there.",
         t[1:][shown],
         Axis(f"t ({draft.units.periods})", INDEX),
-        Axis("Probability", "0%"),
+        Axis("Probability", "0%", top=1),
         (Series("Hazard", "columns", hazard[shown]), Series("S(t)", "line", reaching[shown])),
     )
     side.chart(chart)

@@ -182,7 +182,7 @@ def profile(
             "The chance of staying beyond each period, and of leaving in it once there.",
             t[1:][shown],
             Axis(f"t ({draft.units.periods})", INDEX),
-            Axis("Probability", "0%"),
+            Axis("Probability", "0%", top=1),
             (
                 Series("Hazard", "columns", hazard[shown]),
                 Series("S(t)", "line", staying[1:][shown]),

@@ -106,7 +106,7 @@ def strata(
             "Each group's Kaplan-Meier curve: the share who stay beyond each period.",
             whole.t[1:],
             Axis(f"t ({draft.units.periods})", INDEX),
-            Axis("S(t)", "0%"),
+            Axis("S(t)", "0%", top=1),
             tuple(
                 Series(f"{n}. {name}", "line", held)
                 for n, (name, held) in enumerate(

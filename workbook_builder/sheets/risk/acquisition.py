@@ -126,7 +126,7 @@ def acquisition(draft: Draft, cost: Cell, one: Lifetimes, cohort: Risk) -> tuple
             "The chance that a cohort has covered its cost by each payment.",
             payments[shown],
             Axis(f"Payments ({units.periods})", INDEX),
-            Axis("Chance of having paid back", "0%"),
+            Axis("Chance of having paid back", "0%", top=1),
             (Series("Paid back", "line", paid_back[shown]),),
         )
     )

@@ -11,7 +11,14 @@ from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money
 from workbook_builder.sheets.paper.group_value import Questions
 from workbook_builder.sheets.paper.totals import SimulatedTotals
-from workbook_builder.sheets.risk.inversion import FAR, Exact, Problem, answers, invert
+from workbook_builder.sheets.risk.inversion import (
+    FAR,
+    Exact,
+    Problem,
+    answers,
+    invert,
+    likeliest_total,
+)
 
 OWN_COLUMNS = "AI5"
 """Where a sheet may keep one customer's values and chances."""
@@ -25,7 +32,6 @@ class Risk:
     each: Cell
     """One customer's mean."""
     probability: Cell | None
-    value_at_risk: Cell
 
 
 def exact_sheet(draft: Draft, name: str, who: str) -> Sheet:
@@ -75,7 +81,7 @@ def exact_total(
         floor=dust * size.value**0.5,
     )
     problem = Problem(
-        "CoV" if is_new else "RCoV", total, mean, sd, money.cash_flow, money.rate, _WAVES
+        "CoV" if is_new else "RCoV", total, n, mean, sd, money.cash_flow, money.rate, _WAVES
     )
 
     def at_frequencies(table: Table, frequency: Column) -> tuple[str, str, NDArray[np.complex128]]:
@@ -106,6 +112,7 @@ def exact_total(
             vanishing(f"(LARGE({chance.all},1)+LARGE({chance.all},2))^{n}"),
             float(likeliest**size.value),
         ),
+        likeliest_total(n, f"{n}*{chance.all}", size.value * chance.values),
         (
             f"{n}*SUMPRODUCT({chance.all},--({distance}^2>({FAR}*{sd})^2+1E-6))",
             size.value * float(chance.values @ is_far),
@@ -113,5 +120,5 @@ def exact_total(
     )
     name = "cohort_probability" if is_new else "residual_probability"
     return Risk(
-        exact, size, each, *answers(draft, panel, problem, exact, questions, simulated, name)
+        exact, size, each, answers(draft, panel, problem, exact, questions, simulated, name)
     )

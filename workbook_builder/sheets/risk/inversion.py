@@ -79,6 +79,7 @@ class Problem:
 
     name: str
     total: Total
+    size: Cell
     mean: Cell
     sd: Cell
     cash_flow: Cell
@@ -96,8 +97,26 @@ class Problem:
         )
 
 
+def likeliest_total(size: Cell, counts: str, expected: Floats) -> Test:
+    """By Stirling's formula, from how many customers are expected at each of the first values."""
+    rest = max(0, size.value - expected.sum())
+    return (
+        f"SQRT((1+2*PI()*{size})/(1+2*PI()*MAX(0,{size}-SUMPRODUCT({counts}))))"
+        f"*SQRT(SUMPRODUCT(PRODUCT(1/(1+2*PI()*{counts}))))",
+        float(
+            np.prod(1 / (1 + 2 * pi * expected)) * (1 + 2 * pi * size.value) / (1 + 2 * pi * rest)
+        )
+        ** 0.5,
+    )
+
+
 def invert(
-    sheet: Sheet, problem: Problem, at_frequencies: Waves, lumpiness: Test, outliers: Test
+    sheet: Sheet,
+    problem: Problem,
+    at_frequencies: Waves,
+    two_values: Test,
+    one_total: Test,
+    outliers: Test,
 ) -> Exact:
     """Lay out the working, from column O, and decide whether it can be trusted."""
     count, mean = problem.waves, problem.mean
@@ -166,8 +185,17 @@ def invert(
             ),
             2e-5,
         ),
-        ("Chance of only two values", lumpiness, 2e-7),
+        ("Chance of only two values", two_values, 2e-7),
+        ("Chance of the likeliest total", one_total, 2e-6),
         ("Chance of one far-out customer", outliers, 2e-5),
+        (
+            "Discount rate per customer",
+            (
+                f"ABS({problem.rate})/MAX(1,{problem.size})",
+                abs(problem.rate.value) / max(1, problem.size.value),
+            ),
+            7e-3,
+        ),
     ):
         found = panel.line(label, "0.0E+00", formula, value, floor=floor * (1e4 + value * 1e4))
         allowed = sheet.across(found.place.moved(right=1), Role.CONSTANT, "0.0E+00", [limit]).first
@@ -231,8 +259,8 @@ def answers(
     questions: Questions | None,
     simulated: SimulatedTotals | None,
     name: str | None,
-) -> tuple[Cell | None, Cell]:
-    """Continue the first panel. Returns the probability asked for, and the value at risk."""
+) -> Cell | None:
+    """Continue the first panel. Returns the probability asked for."""
     sheet, normal, between = panel.sheet, problem.total.normal, None
     money, floor = draft.units.money_near(exact.sd.value), exact.floor
     sheet.cell(
@@ -282,7 +310,7 @@ def answers(
         )
         panel.beside(cell, money, formula, value, floor=size)
     fifth = exact.percentiles.cell(_PERCENTILES.index(0.05))
-    at_risk = panel.line(
+    panel.line(
         "Value at risk, 95%",
         money,
         *exact.result(f"-{exact.sd}*{fifth}", -normal.sd * fifth.value),
@@ -291,7 +319,7 @@ def answers(
     )
     panel.note("One time in 20, the total is this far or more below its mean.", width=62)
     _chart(sheet, problem, exact, simulated, money)
-    return between, at_risk
+    return between
 
 
 def _chart(
@@ -343,7 +371,7 @@ def _chart(
             "The probability of each range of the total, worked out exactly, beside the normal "
             "curve.",
             middle,
-            Axis(f"{problem.name} (middle of the bin)", money),
+            Axis("Total value (middle of the bin)", money),
             Axis("Probability", "0%"),
             tuple(series),
         )

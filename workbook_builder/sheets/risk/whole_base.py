@@ -4,15 +4,24 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from workbook_builder.layout import FRACTION, WHOLE, Area, Cell, Column, Grid, Role, Table
+from workbook_builder.layout import FRACTION, WHOLE, Area, Column, Grid, Role, Table
 from workbook_builder.oracle.history import VANISHING
 from workbook_builder.oracle.total import Total
 from workbook_builder.sheets.data import COUNT
 from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money
 from workbook_builder.sheets.risk.exact import exact_sheet
-from workbook_builder.sheets.risk.inversion import FAR, Exact, Problem, answers, invert
+from workbook_builder.sheets.risk.inversion import (
+    FAR,
+    Exact,
+    Problem,
+    answers,
+    invert,
+    likeliest_total,
+)
 from workbook_builder.sheets.units import VARIANCE
+
+_COUNTED_VALUES = 36
 
 
 def whole_base(
@@ -23,8 +32,8 @@ def whole_base(
     value: Column,
     money: Money,
     waves: int,
-) -> tuple[Exact, Cell]:
-    """`value` is what 0, 1, ... further payments are worth. Also returns the value at risk."""
+) -> Exact:
+    """`value` is what 0, 1, ... further payments are worth."""
     sheet = exact_sheet(draft, "Base", "all active customers")
     working = draft.sheet(
         "Base Working", "Each tenure's part in the exact distribution of the base."
@@ -39,9 +48,9 @@ def whole_base(
     working.frozen = (5, 0)
 
     staying, tenures, horizon = survival.values, len(active.values), len(value.values) - 1
-    table = working.table("A5", len(staying) - 1)
-    table.index("t", start=0)
-    leaving = table.column(
+    by_period = working.table("A5", len(staying) - 1)
+    by_period.index("t", start=0)
+    leaving = by_period.column(
         "S(t) - S(t + 1)",
         "0.000000",
         f"{survival.in_step}-{survival[1:].in_step}",
@@ -55,7 +64,7 @@ def whole_base(
     total = Total(
         value.values, windows / np.where(counts > 0, staying[:tenures], np.inf)[:, None], counts
     )
-    table = working.table("D5", tenures)
+    table = working.table("E5", tenures)
     table.index("Renewals made", start=0)
     reached = table.column("S(t)", FRACTION, survival.in_step, staying[:tenures])
     at_horizon = table.column(
@@ -92,7 +101,7 @@ def whole_base(
         look="result",
         floor=dust * size.value**0.5,
     )
-    problem = Problem("the base", total, mean, sd, money.cash_flow, money.rate, waves)
+    problem = Problem("the base", total, size, mean, sd, money.cash_flow, money.rate, waves)
 
     is_far = (value.values - total.means[:, None]) ** 2 > (FAR * sd.value) ** 2 + 1e-6
     far = table.column(
@@ -102,12 +111,25 @@ def whole_base(
         (total.chances * is_far).sum(axis=1),
     )
     window = leaving[:horizon].sliding
-    two = np.where(counts > 0, np.minimum(1, 2 * total.chances.max(axis=1)), 1)
+    two = np.where(counts > 0, np.sort(total.chances)[:, -2:].sum(axis=1), 1)
     likeliest = table.column(
-        "Two likeliest, at most",
+        "Two likeliest",
         FRACTION,
-        f"IF({n}>0,MIN(1,2*MAX({window},{at_horizon})/{reached}),1)",
+        f"IF({n}>0,(MAX({window})+MAX(LARGE({window},2),{at_horizon}))/{reached},1)",
         two,
+    )
+    as_if_new = table.column(
+        "As if new",
+        FRACTION,
+        f"IF({n}>0,{n}/{reached},0)",
+        counts / np.where(counts > 0, staying[:tenures], 1),
+    )
+    leavers = by_period.column(
+        "Leave after t more",
+        FRACTION,
+        f"SUMPRODUCT({as_if_new.all},{leaving[:tenures].sliding})",
+        (counts @ total.chances)[: min(horizon, _COUNTED_VALUES)],
+        floor=1 + size.value / 1e3,
     )
 
     def at_frequencies(
@@ -160,6 +182,8 @@ def whole_base(
         problem,
         at_frequencies,
         (vanishing(f"SUMPRODUCT(PRODUCT({likeliest.all}^{n.all}))"), float(np.prod(two**counts))),
+        likeliest_total(size, leavers.all, leavers.values),
         (f"SUMPRODUCT({n.all},{far.all})", float(counts @ far.values)),
     )
-    return exact, answers(draft, panel, problem, exact, None, None, None)[1]
+    answers(draft, panel, problem, exact, None, None, None)
+    return exact
