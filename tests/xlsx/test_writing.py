@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 import workbook_builder
@@ -69,3 +71,14 @@ def test_a_save_during_the_build_is_kept(small):
 def test_only_xlsx_is_written(tmp_path):
     with pytest.raises(InputError, match=r"\.xlsx"):
         workbook_builder.build("paper", tmp_path / "book.xls")
+
+
+def test_two_builds_at_once_leave_one_of_them_whole(tmp_path):
+    def build(name, flow):
+        settings = {"state_cash_flows": [flow, 0, 0, 0, 0]}
+        return workbook_builder.build("migration", tmp_path / name, settings).path.read_bytes()
+
+    alone = [build(f"{flow}.xlsx", flow) for flow in (1, 2)]
+    with ThreadPoolExecutor() as pool:
+        assert set(pool.map(build, ["both.xlsx"] * 2, (1, 2))) <= set(alone)
+    assert len(list(tmp_path.iterdir())) == 3

@@ -16,6 +16,7 @@ _WIDEST = 70
 _WIDEST_NUMBER = 24
 _TO_BE_FILLED = 10
 _CHART = 96
+_TITLE_ROWS = 4
 _RUNS_ON = {"title": 1.6, "heading": 1.15, "note": 0.9, "code": 1.15, "alert": 1.05}
 """Looks whose text may run into the empty cells to its right, and how wide their letters are."""
 
@@ -41,7 +42,9 @@ def _make_room_to_run_on(sheet: Sheet, widths: dict[int, float]) -> None:
         _, row, left, _, _ = line.area
         stops = [b.area.left for b in sheet.blocks if b.area.top <= row <= b.area.bottom]
         stops += [at.column for at, _ in sheet.charts if at.row <= row <= at.row + CHART_ROWS]
-        end = min((stop for stop in stops if stop > left), default=last_column + 1)
+        # A title runs on into a spare column, so that it stretches no column of figures.
+        past_the_end = last_column + (2 if row <= _TITLE_ROWS else 1)
+        end = min((stop for stop in stops if stop > left), default=past_the_end)
         needed = text_width(str(line.values[0, 0])) * _RUNS_ON[line.style.look] + 2
         room = sum(widths[column] for column in range(left, end))
         widths[end - 1] += max(0, needed - room)

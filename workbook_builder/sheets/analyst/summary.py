@@ -65,7 +65,7 @@ def summarise(draft: Draft, page: Summary, inputs: AnalystInputs, study: Study) 
     )
     cells, amounts = ",".join(map(format, study.live_values)), [c.value for c in study.live_values]
     for which, formula, amount, remark in (
-        ("lowest", f"MIN({cells})", min(amounts), "A wide gap: the model matters. See Models"),
+        ("lowest", f"MIN({cells})", min(amounts), "If these two are far apart, see Models"),
         ("highest", f"MAX({cells})", max(amounts), ""),
     ):
         page.worked(f"E(CLV), {which} of the live models", units.money, formula, amount, remark)

@@ -11,11 +11,11 @@ from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money
 from workbook_builder.sheets.paper.group_value import Questions
 from workbook_builder.sheets.paper.totals import SimulatedTotals
+from workbook_builder.sheets.risk.exact_answers import answers
 from workbook_builder.sheets.risk.inversion import (
     FAR,
     Exact,
     Problem,
-    answers,
     invert,
     likeliest_total,
 )

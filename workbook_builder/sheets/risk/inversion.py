@@ -1,4 +1,4 @@
-"""From a total's characteristic function to its probabilities, percentiles and chart."""
+"""From a total's characteristic function to its distribution, and whether that can be trusted."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,35 +14,26 @@ from workbook_builder.layout import (
     GENERAL,
     LEFT,
     Area,
-    Axis,
     Cell,
-    Chart,
     Column,
-    Panel,
     Role,
-    Series,
     Sheet,
     Table,
     quoted,
     where,
 )
 from workbook_builder.oracle import Floats
-from workbook_builder.oracle.total import ACCURACY, PROBED_PAYMENTS, SPAN, Inversion, Total, waves
-from workbook_builder.sheets.draft import Draft
-from workbook_builder.sheets.paper.group_value import Questions
-from workbook_builder.sheets.paper.totals import SimulatedTotals
+from workbook_builder.oracle.total import PROBED_PAYMENTS, SPAN, Inversion, Total, waves
 
 NOT_EXACT = "not exact"
 FAR = 6
 """A single customer this many of the total's standard deviations out is beyond the method."""
-_PERCENTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
+PERCENTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.95, 0.99)
 _STEPS = 8
-_BINS = np.arange(-4, 4, 0.5)
-_NO_SPREAD = 1e-6
+NO_SPREAD = 1e-6
 _TINY = 1e-200
 _FINEST = 1e-5
 """In standard deviations: steps this small cannot matter."""
-_WHY_NOT = "Too few customers, or too few values, for exact results: see O17."
 
 Test = tuple[str, float]
 Waves = Callable[[Table, Column], tuple[str, str, NDArray[np.complex128]]]
@@ -61,9 +52,7 @@ class Exact:
     floor: float
 
     def chance_below(self, x: ArrayLike) -> Floats:
-        return self.inversion.cdf(
-            (np.asarray(x) - self.mean.value) / max(self.sd.value, _NO_SPREAD)
-        )
+        return self.inversion.cdf((np.asarray(x) - self.mean.value) / max(self.sd.value, NO_SPREAD))
 
     def result(self, formula: str, expected: ArrayLike) -> tuple[str, Any]:
         values = where(self.is_exact.value, np.asarray(expected, dtype=float), NOT_EXACT)
@@ -88,12 +77,12 @@ class Problem:
 
     def frequencies(self) -> Floats:
         payments = abs(self.cash_flow.value) / (1 + self.rate.value) ** np.array(PROBED_PAYMENTS)
-        own = waves(self.waves) / max(self.sd.value, _NO_SPREAD)
+        own = waves(self.waves) / max(self.sd.value, NO_SPREAD)
         return np.asarray(
             np.concatenate(
-                (own, 2 * pi / np.maximum(payments, _FINEST * max(self.sd.value, _NO_SPREAD)))
+                (own, 2 * pi / np.maximum(payments, _FINEST * max(self.sd.value, NO_SPREAD)))
             )
-            * (self.sd.value > _NO_SPREAD)
+            * (self.sd.value > NO_SPREAD)
         )
 
 
@@ -120,7 +109,7 @@ def invert(
 ) -> Exact:
     """Lay out the working, from column O, and decide whether it can be trusted."""
     count, mean = problem.waves, problem.mean
-    sd, spread = f"MAX({problem.sd},{_NO_SPREAD:G})", max(problem.sd.value, _NO_SPREAD)
+    sd, spread = f"MAX({problem.sd},{NO_SPREAD:G})", max(problem.sd.value, NO_SPREAD)
     floor = 1 + float(problem.total.sizes.sum()) / 1e5
     sheet.text(
         "Z4", "The characteristic function. Its last rows look for steps in the total.", "note"
@@ -137,7 +126,7 @@ def invert(
             Role.FORMULA,
             "0.00E+00",
             frequencies[rows],
-            f"IF({problem.sd}>{_NO_SPREAD:G},{formula},0)",
+            f"IF({problem.sd}>{NO_SPREAD:G},{formula},0)",
             label="Frequency",
             floor=1e-300,
         )
@@ -167,7 +156,7 @@ def invert(
     steps = abs(values[probes]) / (frequencies[probes] + _TINY) * 2 * pi / spread
     panel, tests = (
         sheet.panel("O17"),
-        [(f"{problem.sd}>{_NO_SPREAD:G}", problem.sd.value > _NO_SPREAD)],
+        [(f"{problem.sd}>{NO_SPREAD:G}", problem.sd.value > NO_SPREAD)],
     )
     panel.heading("Is it within 0.0001?", "Found", "Limit")
     for label, (formula, value), limit in (
@@ -220,13 +209,13 @@ def _percentile_steps(
     sheet.text(
         "O4", "Percentiles, in standard deviations: Newton's steps from the normal curve's.", "note"
     )
-    table = sheet.table("O5", len(_PERCENTILES))
-    share = table.constants("Percentile", "0%", _PERCENTILES)
+    table = sheet.table("O5", len(PERCENTILES))
+    share = table.constants("Percentile", "0%", PERCENTILES)
     z = table.column(
         "Normal",
         FRACTION,
         f"_xlfn.NORM.S.INV({share})",
-        [NormalDist().inv_cdf(p) for p in _PERCENTILES],
+        [NormalDist().inv_cdf(p) for p in PERCENTILES],
         floor=1,
     )
     sheet.across(table.next_header, Role.CONSTANT, '"Step "0', range(1, _STEPS + 1), look="header")
@@ -249,130 +238,3 @@ def _percentile_steps(
         floor=floor * 100,
     )
     return Column(area._replace(left=area.right), steps[-1])
-
-
-def answers(
-    draft: Draft,
-    panel: Panel,
-    problem: Problem,
-    exact: Exact,
-    questions: Questions | None,
-    simulated: SimulatedTotals | None,
-    name: str | None,
-) -> Cell | None:
-    """Continue the first panel. Returns the probability asked for."""
-    sheet, normal, between = panel.sheet, problem.total.normal, None
-    money, floor = draft.units.money_near(exact.sd.value), exact.floor
-    sheet.cell(
-        panel.skip(),
-        GENERAL,
-        f'IF({exact.is_exact},"",{quoted(_WHY_NOT)})',
-        "" if exact.is_exact.value else _WHY_NOT,
-        look="alert",
-    )
-    if questions:
-        panel.heading("Between the bounds on Inputs", "Exact")
-        low, high = (
-            panel.echo("Low", money, questions.low),
-            panel.echo("High", money, questions.high),
-        )
-
-        def by_convolution() -> tuple[float, float]:
-            below = problem.total.cdf_by_convolution([low.value, high.value])
-            return max(0, float(below[1] - below[0])), ACCURACY
-
-        between = panel.line(
-            f"P(low ≤ {problem.name} ≤ high)",
-            FRACTION,
-            *exact.result(
-                f"MAX(0,{exact.cdf(f'{high}')}-{exact.cdf(f'{low}')})",
-                max(0, np.diff(exact.chance_below([low.value, high.value]))[0]),
-            ),
-            name=name,
-            look="result",
-            floor=floor,
-            second_opinion=by_convolution if exact.is_exact.value else None,
-        )
-        panel.skip()
-    panel.heading("Percentiles", "Exact", "Normal")
-    size = 1e-3 + floor * 100 * exact.sd.value
-    for index, share in enumerate(_PERCENTILES):
-        z = exact.percentiles.cell(index)
-        cell = panel.line(
-            f"{share:.0%}",
-            money,
-            *exact.result(f"{exact.mean}+{exact.sd}*{z}", normal.mean + normal.sd * z.value),
-            floor=size,
-        )
-        formula, value = (
-            f"{exact.mean}+{exact.sd}*_xlfn.NORM.S.INV({share})",
-            normal.mean + normal.sd * NormalDist().inv_cdf(share),
-        )
-        panel.beside(cell, money, formula, value, floor=size)
-    fifth = exact.percentiles.cell(_PERCENTILES.index(0.05))
-    panel.line(
-        "Value at risk, 95%",
-        money,
-        *exact.result(f"-{exact.sd}*{fifth}", -normal.sd * fifth.value),
-        look="result",
-        floor=size,
-    )
-    panel.note("One time in 20, the total is this far or more below its mean.", width=62)
-    _chart(sheet, problem, exact, simulated, money)
-    return between
-
-
-def _chart(
-    sheet: Sheet, problem: Problem, exact: Exact, simulated: SimulatedTotals | None, money: str
-) -> None:
-    table, normal = sheet.table("G5", len(_BINS)), problem.total.normal
-    z = table.constants("From, in sd", "0.0", _BINS, look="helper")
-    lows, highs = (normal.mean + normal.sd * (_BINS + each) for each in (0, 0.5))
-    size = 1e-3 + exact.sd.value
-    above = table.column("Above", money, f"{exact.mean}+{exact.sd}*{z}", lows, floor=size)
-    up_to = table.column("Up to", money, f"{above}+{exact.sd}/2", highs, floor=size)
-    middle = table.column("Middle", money, f"({above}+{up_to})/2", (lows + highs) / 2, floor=size)
-    formula, values = (
-        f"{exact.cdf(f'{up_to}')}-{exact.cdf(f'{above}')}",
-        exact.chance_below(highs) - exact.chance_below(lows),
-    )
-    standard = [NormalDist().cdf(each + 0.5) - NormalDist().cdf(each) for each in _BINS]
-    series = [
-        Series(
-            "Exact",
-            "columns",
-            table.column("Exact", FRACTION, *exact.result(formula, values), floor=exact.floor),
-        ),
-        Series(
-            "Normal",
-            "line",
-            table.column(
-                "Normal",
-                FRACTION,
-                f"_xlfn.NORM.S.DIST({z}+0.5,TRUE)-_xlfn.NORM.S.DIST({z},TRUE)",
-                standard,
-                floor=1,
-            ),
-        ),
-    ]
-    if simulated:
-        totals, sample = simulated.column.all, simulated.values
-        inside = (sample > lows[:, None] + _NO_SPREAD) & (sample <= highs[:, None] + _NO_SPREAD)
-        count = f"SUMPRODUCT(({totals}>{above}+{_NO_SPREAD:G})*({totals}<={up_to}+{_NO_SPREAD:G}))"
-        shares = table.column(
-            "Simulated",
-            FRACTION,
-            *simulated.result(f"{count}/COUNT({totals})", inside.mean(axis=1)),
-        )
-        series.append(Series("Simulated", "dashes", shares))
-    sheet.panel("E5").chart(
-        Chart(
-            f"The exact distribution of {problem.name}",
-            "The probability of each range of the total, worked out exactly, beside the normal "
-            "curve.",
-            middle,
-            Axis("Total value (middle of the bin)", money),
-            Axis("Probability", "0%"),
-            tuple(series),
-        )
-    )

@@ -11,11 +11,11 @@ from workbook_builder.sheets.data import COUNT
 from workbook_builder.sheets.draft import Draft, vanishing
 from workbook_builder.sheets.inputs import Money
 from workbook_builder.sheets.risk.exact import exact_sheet
+from workbook_builder.sheets.risk.exact_answers import answers
 from workbook_builder.sheets.risk.inversion import (
     FAR,
     Exact,
     Problem,
-    answers,
     invert,
     likeliest_total,
 )
