@@ -29,10 +29,14 @@ def measure(folder: Path, faults: int = 1000, harmless: int = 100, *samples: str
         tally[planted.kind, planted.outcome] += 1
         if planted.outcome in ("later", "missed"):
             print(f"seed {seed} in {nursery.path.stem}: {planted}", flush=True)
-    for seed in range(harmless):
+    seed, breaking = -1, 0
+    while (seed := seed + 1) < harmless + breaking:
         if report := nurseries[seed % len(nurseries)].work_on(seed, folder / "scratch.xlsx"):
-            alarms += 1
-            print(f"false alarm, seed {seed}: {report}", flush=True)
+            if Nursery.shows_errors(folder / "scratch.xlsx"):
+                breaking += 1
+            else:
+                alarms += 1
+                print(f"false alarm, seed {seed}: {report}", flush=True)
 
     outcomes = ("first", "later", "missed", "inert")
     print(f"{'':10}" + "".join(f"{outcome:>8}" for outcome in outcomes))
@@ -40,7 +44,7 @@ def measure(folder: Path, faults: int = 1000, harmless: int = 100, *samples: str
         print(f"{kind:10}" + "".join(f"{tally[kind, outcome]:8}" for outcome in outcomes))
     first, inert = (sum(tally[kind, each] for kind in FAULTS) for each in ("first", "inert"))
     print(f"Named first: {first} of the {faults - inert} that can change a result.")
-    print(f"False alarms: {alarms} of {harmless}.")
+    print(f"False alarms: {alarms} of {harmless}. Also reported: {breaking} that left errors.")
 
 
 if __name__ == "__main__":

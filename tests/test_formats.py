@@ -11,10 +11,10 @@ from workbook_builder.spec.base import FORMAT
 
 FINGERPRINTS = {
     1: {
-        "paper": "fdeb085afd1d",
-        "paper-seeded": "c9ce3e0170eb",
-        "analyst": "5abbe645d146",
-        "analyst-segments": "80c67945f1c3",
+        "paper": "295ea6084449",
+        "paper-seeded": "e07e270f7585",
+        "analyst": "2bfd8dd33b44",
+        "analyst-segments": "1b75e35bfcd8",
         "retention": "a21a802b0ec9",
         "retention-strata": "2a228a7b5f55",
         "migration": "b95f5955282f",

@@ -7,6 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 import formualizer
+from openpyxl import load_workbook
 from openpyxl.styles import Font, PatternFill
 from openpyxl.utils import column_index_from_string
 
@@ -92,7 +93,7 @@ class Nursery:
         return self.located.template.scenario(self.located.spec, random, number)
 
     def work_on(self, seed, scratch):
-        """Make a few harmless edits. Returns the report if that is a false alarm."""
+        """Make a few harmless edits. Returns the report if it does not pass."""
         random = Random(seed)
         scratch.write_bytes(self.path.read_bytes())
         with editing.in_openpyxl(scratch) as book:
@@ -119,6 +120,19 @@ class Nursery:
                 editing.rename(book, sheet, f"Renamed {seed}")
         report = check(scratch)
         return None if report.status == "pass" else report
+
+    @staticmethod
+    def shows_errors(scratch):
+        """A row put into one of two ranges that must match in size is not a harmless edit."""
+        book = formualizer.Workbook.from_bytes(scratch.read_bytes())
+        book.evaluate_all()
+        return any(
+            isinstance(book.get_value(sheet.title, cell.row, cell.column), dict)
+            for sheet in load_workbook(scratch)
+            for row in sheet.iter_rows()
+            for cell in row
+            if cell.data_type == "f"
+        )
 
     def _change_inputs(self, book, random):
         while True:

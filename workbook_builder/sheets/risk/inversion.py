@@ -147,7 +147,7 @@ def invert(
 
     def cdf(z: str) -> str:
         turned = f"{imaginary.all}*COS({phase(z)})-{real.all}*SIN({phase(z)})"
-        return f"MAX(0,MIN(1,0.5-SUMPRODUCT(({turned})/{k[:count].all})/PI()))"
+        return f"MAX(0,MIN(1,0.5-SUMPRODUCT(({turned})/({k[:count].all}+{_TINY:G}))/PI()))"
 
     def density(z: str) -> str:
         return f"SUMPRODUCT({real.all}*COS({phase(z)})+{imaginary.all}*SIN({phase(z)}))*2/{SPAN}"

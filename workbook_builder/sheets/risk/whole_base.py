@@ -135,6 +135,8 @@ def whole_base(
     def at_frequencies(
         results: Table, frequency: Column
     ) -> tuple[str, str, NDArray[np.complex128]]:
+        # Each sheet finds the other's by MATCH, so that inserted rows and columns change nothing.
+        number = results.index("No.", start=1)
         cosines, sines = total.characteristic(frequency.values)
         parts, grids, count = (
             (np.where(counts[:, None] > 0, cosines, 1), sines),
@@ -154,7 +156,7 @@ def whole_base(
                 Role.FORMULA,
                 "0.00E+00",
                 frequency.values,
-                f"INDEX({frequency.all},{index})",
+                f"INDEX({frequency.all},MATCH({index},{number.all},0))",
                 look="helper",
                 floor=1e-300,
             )
@@ -168,9 +170,10 @@ def whole_base(
                 label=f"E {part.lower()}",
                 floor=1e4,
             )
-            grids.append(Grid(area, values))
-        number = results.index("No.", start=1)
-        cosine, sine = (f"INDEX({grid.all},0,{number})" for grid in grids)
+            grids.append((Grid(area, values), index))
+        cosine, sine = (
+            f"INDEX({grid.all},0,MATCH({number},{index.all},0))" for grid, index in grids
+        )
         return (
             vanishing(f"SUMPRODUCT(PRODUCT(({cosine}^2+{sine}^2)^({n.all}/2)))"),
             f"SUMPRODUCT({n.all},ATAN2({cosine},{sine}))",
