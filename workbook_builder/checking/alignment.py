@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,10 @@ class Axis:
         new: Ints = self.targets[old.clip(0, last)] + (old - last).clip(0)
         return np.minimum(new, self.limit)
 
+    @property
+    def is_unmoved(self) -> bool:
+        return self.targets is None or bool((self.targets == np.arange(len(self.targets))).all())
+
 
 @dataclass(frozen=True)
 class Moved:
@@ -47,6 +52,13 @@ class Alignment:
     sheets: dict[str, Moved]
     """By old name. A sheet that is gone has no entry."""
 
+    @cached_property
+    def _is_unmoved(self) -> bool:
+        return all(
+            moved.name == name and moved.rows.is_unmoved and moved.columns.is_unmoved
+            for name, moved in self.sheets.items()
+        )
+
     def of(self, sheet: str) -> Moved:
         if sheet in self.sheets:
             return self.sheets[sheet]
@@ -54,6 +66,8 @@ class Alignment:
         return next(matches, Moved(sheet))
 
     def place(self, old: Place) -> Place:
+        if self._is_unmoved and old.sheet in self.sheets:
+            return old
         moved = self.of(old.sheet)
         return Place(moved.name, int(moved.rows(old.row)), int(moved.columns(old.column)))
 
@@ -65,6 +79,8 @@ class Alignment:
 
     def formula(self, formula: Formula, old: Place) -> Formula:
         """The formula of an old cell, as a spreadsheet program would have adjusted it."""
+        if self._is_unmoved:
+            return formula
         new = self.place(old)
 
         def along(axis: Axis, each: Coordinate, before: int, after: int) -> Coordinate:

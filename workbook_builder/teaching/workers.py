@@ -1,5 +1,6 @@
 """Doing the same job for each student, on several cores if asked."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
@@ -24,7 +25,9 @@ def for_each(
     with ExitStack() as stack:
         outcomes: Iterator[Result] = map(job, items)
         if workers > 1:
-            pool = ProcessPoolExecutor(workers, get_context("spawn"))
+            pool = ProcessPoolExecutor(
+                workers, get_context("spawn"), gc.set_threshold, gc.get_threshold()
+            )
             stack.callback(pool.shutdown, cancel_futures=True)
             outcomes = pool.map(job, items)
         for result in outcomes:

@@ -212,10 +212,11 @@ class Bench:
         tried = [place for place in suspect.tried if place.column in live] or suspect.tried[:1]
         if block.is_random:
             tried = [tried[0], tried[-1]][: len(tried)]
+        for cells in [suspect.area] if len(tried) == suspect.area.size else [p.area for p in tried]:
+            areas = located.book.reach(located.alignment.area(cells), formula)
+            self.helpers |= gather(self.model, areas, self.is_in_grid)
         for place in tried:
             now = located.alignment.place(place)
-            areas = located.book.precedents(now, formula)
-            self.helpers |= gather(self.model, areas, self.is_in_grid)
             if block.is_random:
                 self._probe(suspect.block, place, formula, suspect)
                 continue

@@ -87,9 +87,9 @@ def _helpers(bench: Bench, suspect: Suspect) -> list[Place]:
 
 def _circular(cleared: list[Suspect], hearings: Hearings) -> list[Suspect]:
     """Formulas that are right beside the workbook, and form a loop once they are in it."""
-    if not cleared:
-        return []
     bench, today = hearings.bench, hearings.today
+    if not any(_reads_other_cells(bench, suspect) for suspect in cleared):
+        return []
     edits = bench.edits(today)
     for suspect in cleared:
         edits |= bench.as_found(suspect)
@@ -99,3 +99,17 @@ def _circular(cleared: list[Suspect], hearings: Hearings) -> list[Suspect]:
         for each in bench.disagreements(today, results)
     ]
     return [s for s in cleared if any(map(today.blocks[s.block].area.holds, broken))]
+
+
+def _reads_other_cells(bench: Bench, suspect: Suspect) -> bool:
+    """Formulas that read only what the right ones read cannot form a loop."""
+    located, area = bench.located, suspect.area
+    for end in (area.corner, Place(area.sheet, area.bottom, area.right)):
+        place = located.alignment.place(end)
+        found, right = (
+            set(located.book.precedents(place, each) if each else ())
+            for each in (suspect.formula, located.expected_formula(end))
+        )
+        if not found <= right:
+            return True
+    return False
